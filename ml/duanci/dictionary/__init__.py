@@ -1,0 +1,1 @@
+"""CC-CEDICT: entries, pinyin and the headword index."""

@@ -1,0 +1,70 @@
+"""A trie of folded words, as a hash table of (node, code) pairs that compiled code can walk."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from duanci.dictionary.cedict import Dictionary
+from duanci.text.folding import Codes, fold
+
+ROOT = 0
+MISSING = -1
+LONGEST_WORD = 19  # The app's limit, and the number of width embeddings.
+_SEPARATOR = ord("\n")
+
+
+class Trie(NamedTuple):
+    keys: NDArray[np.int64]  # [slots] node << 21 | code; a node is the number of its slot
+    words: NDArray[np.int32]  # [slots] the number of the word that ends at a node, or MISSING
+
+
+def build_trie(codes: Codes) -> Trie:
+    """`codes` holds the words, each followed by a line feed."""
+    slots = 1 << int(1.25 * len(codes) + 2).bit_length()
+    trie = Trie(np.full(slots, MISSING, np.int64), np.full(slots, MISSING, np.int32))
+    _insert(trie.keys, trie.words, codes)
+    return trie
+
+
+def headword_trie(dictionary: Dictionary) -> Trie:
+    """Every headword that can be one word, in both scripts and in their regional spellings."""
+    words = []
+    for traditional, simplified, _, _ in dictionary:
+        if 1 < len(simplified) <= LONGEST_WORD and not re.search("[，,、]", simplified):
+            words.append(simplified)
+            if traditional != simplified:
+                words.append(traditional)
+                if "着" in simplified or "臺" in traditional:
+                    words.append(traditional.replace("著", "着").replace("臺", "台"))
+    return build_trie(fold("".join(word + "\n" for word in words)))
+
+
+@njit(cache=True, inline="always")
+def _slot(keys: NDArray[np.int64], key: int) -> int:
+    mask = len(keys) - 1
+    slot = (key * 0x2545F4914F6CDD1D >> 32) & mask
+    while slot == ROOT or (keys[slot] != key and keys[slot] != MISSING):
+        slot = (slot + 1) & mask
+    return slot
+
+
+@njit(cache=True, inline="always")
+def child(keys: NDArray[np.int64], node: int, code: int) -> int:
+    slot = _slot(keys, node << 21 | code)
+    return MISSING if keys[slot] == MISSING else slot
+
+
+@njit(cache=True)
+def _insert(keys: NDArray[np.int64], words: NDArray[np.int32], codes: Codes) -> None:
+    node, count = ROOT, 0
+    for code in codes:
+        if code == _SEPARATOR:
+            words[node] = count
+            node, count = ROOT, count + 1
+        else:
+            key = node << 21 | code
+            node = _slot(keys, key)
+            keys[node] = key

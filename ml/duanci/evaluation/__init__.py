@@ -1,0 +1,1 @@
+"""Gold corpora, metrics and reports."""

@@ -1,0 +1,126 @@
+"""Read segmented text: CoNLL-U, ICWB2, plain words, and our labels."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, chain
+from pathlib import Path
+from typing import NamedTuple
+
+from duanci.errors import DuanciError
+from duanci.text.prose import read_sentences
+from duanci.text.reading import read_lines
+from duanci.text.tokens import cut
+
+_CONLLU_ROW = re.compile(r"(?:\d+(?:[-.]\d+)?)(?:\t[^\t]*){9}")
+_POINTER = re.compile(r"@([0-9a-f]{16})")
+_NAME = re.compile(r"\[(.+)\]")
+
+
+class Sentence(NamedTuple):
+    words: list[str]
+    names: frozenset[int] = frozenset()  # the places of proper names among the words
+    genre: str = ""
+
+    @property
+    def text(self) -> str:
+        return "".join(self.words)
+
+
+def sentence_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def list_files(paths: Iterable[Path]) -> list[Path]:
+    """Each file, and each file that is not hidden under each folder."""
+    files = []
+    for path in paths:
+        found = [path] if path.is_file() else sorted(path.rglob("*"))
+        found = [f for f in found if f.is_file() and (f == path or not _hidden(f.relative_to(path)))]
+        if not found:
+            raise DuanciError(f"{path}: no such file, or an empty folder; check the path")
+        files += found
+    return files
+
+
+def _hidden(path: Path) -> bool:
+    return any(part.startswith(".") for part in path.parts)
+
+
+def index_sentences(paths: Iterable[Path]) -> dict[str, str]:
+    """The sentences of raw text files, by the hash that labels point to."""
+    texts = chain.from_iterable(map(read_sentences, list_files(paths)))
+    return {sentence_hash(text): text for text in texts}
+
+
+def read_corpus(
+    paths: Sequence[Path], public: dict[str, str] | None = None, lost: list[str] | None = None
+) -> list[Sentence]:
+    """`public`, from `index_sentences`, holds the text that labels point to.
+
+    A label whose text is not there is an error, unless `lost` is given to collect its place.
+    """
+    sentences: list[Sentence] = []
+    for path in list_files(paths):
+        lines = list(read_lines(path))
+        suffixes = [suffix.lower() for suffix in path.suffixes]
+        if ".labels" in suffixes:
+            found = list(_read_labels(path, lines, public or {}, lost))
+        elif ".conllu" in suffixes or any(map(_CONLLU_ROW.fullmatch, lines[:50])):
+            found = list(_read_conllu(path, lines))
+        else:
+            found = [Sentence(words) for line in lines if (words := line.split())]
+        if not found and not lost:
+            raise DuanciError(f"{path}: has no sentences; give words separated by spaces, or CoNLL-U")
+        sentences += found
+    return sentences
+
+
+def _read_conllu(path: Path, lines: list[str]) -> Iterator[Sentence]:
+    words: list[str] = []
+    names: set[int] = set()
+    for number, line in enumerate([*map(str.strip, lines), ""], 1):
+        if line.startswith("#"):
+            continue
+        if line and not _CONLLU_ROW.fullmatch(line):
+            raise DuanciError(f"{path}:{number}: not CoNLL-U; give 10 columns separated by tabs")
+        fields = line.split("\t")
+        # Ids start again in each sentence, so stray or missing blank lines change nothing.
+        if words and (fields[0] == "1" or number > len(lines)):
+            yield Sentence(words, frozenset(names))
+            words, names = [], set()
+        if fields[0].isdigit():  # Not a multiword range or an empty node.
+            for word in fields[1].split():
+                if fields[3].upper() == "PROPN":
+                    names.add(len(words))
+                words.append(word)
+
+
+def _read_labels(path: Path, lines: list[str], public: dict[str, str], lost: list[str] | None) -> Iterator[Sentence]:
+    for number, line in enumerate(lines, 1):
+        if not line.strip() or line.startswith("#"):
+            continue
+        genre, *items = line.split()
+        if not items or not genre.isascii():
+            raise DuanciError(f"{path}:{number}: not a label; write a genre, a tab, then the words")
+        pointer = _POINTER.fullmatch(items[0])
+        matches = [(_NAME.fullmatch(item), item) for item in items[bool(pointer) :]]
+        words = [name[1] if name else item for name, item in matches]
+        if pointer and pointer[1] not in public and lost is not None:
+            lost.append(f"{path}:{number}")
+            continue
+        if pointer:
+            words = _follow(f"{path}:{number}", public.get(pointer[1]), words)
+        yield Sentence(words, frozenset(i for i, (name, _) in enumerate(matches) if name), genre)
+
+
+def _follow(place: str, text: str | None, lengths: list[str]) -> list[str]:
+    if text is None:
+        raise DuanciError(
+            f"{place}: points to a public sentence that was not found; "
+            "name the folder of raw text (--raw, or `raw` in a recipe)"
+        )
+    sizes = [int(length) if length.isdecimal() else 0 for length in lengths]
+    if not all(sizes) or sum(sizes) != len(text):
+        raise DuanciError(f"{place}: give word lengths that add up to {len(text)}")
+    return cut(text, accumulate(sizes))

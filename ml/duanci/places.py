@@ -1,0 +1,22 @@
+"""Where models and caches live."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the models inside the package; a checkout has them at its top level.
+_INSTALLED = (_PACKAGE / "models").is_dir()
+SHIPPED_MODELS = (_PACKAGE if _INSTALLED else _PACKAGE.parents[1]) / "models"
+PROJECT = Path.cwd() if _INSTALLED else _PACKAGE.parents[1]
+
+
+def models_folder() -> Path:
+    """Where downloads land."""
+    return Path(os.environ.get("DUANCI_MODELS") or PROJECT / "models")
+
+
+def cache_folder() -> Path:
+    """Corpora, training runs and exports: all that can be made again."""
+    return Path(os.environ.get("DUANCI_CACHE") or user_cache_path("duanci"))

@@ -1,0 +1,1 @@
+"""The lattice, the decoder and the scorers."""

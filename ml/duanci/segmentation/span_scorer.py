@@ -1,0 +1,70 @@
+"""Score a lattice with an encoder and the span head."""
+
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+from duanci.segmentation.decoder import log_softmax_by_start
+from duanci.segmentation.head import Floats, Head
+from duanci.segmentation.lattice import Lattice, Scores
+from duanci.segmentation.vocabulary import Vocabulary
+from duanci.text.cells import Cells, Indices
+from duanci.text.windows import find_windows
+
+BATCH_TOKENS = 512  # Larger batches fall out of the processor's cache.
+
+
+class SpanScorer:
+    """`encode` maps ids [windows, tokens] to head terms [windows, tokens, columns].
+
+    The columns are the start and end terms of the span head, then those of the name head.
+    A `local` model was trained position by position, so its scores are normalised that way.
+    """
+
+    def __init__(
+        self,
+        encode: Callable[[Indices], Floats],
+        vocabulary: Vocabulary,
+        heads: Mapping[str, Floats],
+        local: bool,
+        threads: int = 1,
+    ) -> None:
+        self._encode, self._vocabulary = encode, vocabulary
+        self._local, self._threads = local, threads
+        self._words = Head.from_state(heads, "span_head")
+        self.finds_names = "name_head.mlp.0.bias" in heads
+        self._names = Head.from_state(heads, "name_head") if self.finds_names else None
+
+    def score(self, cells: Cells, lattice: Lattice) -> Scores:
+        scores = np.zeros(len(lattice.starts), np.float32)
+
+        def score_batch(windows: Indices) -> None:
+            terms = self._encode(self._vocabulary.encode(cells.codes, windows))
+            self._words.score(terms, 0, windows, lattice, False, scores)
+            if self._names:
+                self._names.score(terms, 2 * len(self._words.weights), windows, lattice, True, scores)
+
+        batches = list(_batches(_with_a_choice(find_windows(cells), lattice)))
+        if self._threads > 1 and len(batches) > 1:
+            with ThreadPoolExecutor(self._threads) as pool:
+                list(pool.map(score_batch, batches))
+        else:
+            for batch in batches:
+                score_batch(batch)
+        return log_softmax_by_start(lattice, scores) if self._local else scores
+
+
+def _with_a_choice(windows: Indices, lattice: Lattice) -> Indices:
+    """Drop the windows in which no two edges share a start."""
+    forks = lattice.starts[1:][lattice.starts[1:] == lattice.starts[:-1]]
+    return windows[forks.searchsorted(windows[:, 0]) < forks.searchsorted(windows[:, 1])]
+
+
+def _batches(windows: Indices) -> Iterator[Indices]:
+    """Windows of one length need no padding, so a text scores alike in any company."""
+    lengths = windows[:, 1] - windows[:, 0]
+    for length in set(lengths.tolist()):
+        group, size = windows[lengths == length], BATCH_TOKENS // (length + 2)
+        for start in range(0, len(group), size):
+            yield group[start : start + size]

@@ -1,0 +1,1 @@
+"""Text as every scorer sees it: cells, runs, sentences, windows and files."""

@@ -1,0 +1,83 @@
+"""Have a teacher label raw text with its edge scores and hidden states."""
+
+import random
+import warnings
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import datasets
+import numpy as np
+import torch
+from accelerate import Accelerator
+from torch import Tensor
+from tqdm import tqdm
+
+from duanci.dictionary.trie import Trie
+from duanci.text.writing import replacing
+from duanci.training.batches import Batch, group_by_length, make_batch
+from duanci.training.network import SpanNetwork
+from duanci.training.starting import principal_axes
+
+STATE_SIZE = 256
+SHARD_SENTENCES = 8192  # An interruption loses one shard at most.
+BATCH_TOKENS = 1024
+AXIS_SENTENCES = 256
+
+Teach = Callable[[Sequence[str]], tuple[Batch, Tensor, Tensor]]
+
+datasets.disable_progress_bars()
+
+
+def label_raw_text(
+    teacher: SpanNetwork, texts: list[str], headwords: Trie, folder: Path, accelerator: Accelerator
+) -> datasets.Dataset:
+    """A row for each text, in order: `scores` [edges] and `states` [cells, 256], as float16 bytes."""
+    starts = range(0, len(texts), SHARD_SENTENCES)
+    shards = [(folder / f"{start:09}", texts[start : start + SHARD_SENTENCES]) for start in starts]
+    mine = shards[accelerator.process_index :: accelerator.num_processes]
+    if missing := [(path, shard) for path, shard in mine if not path.exists()]:
+        teach = _teaching(teacher, headwords, accelerator)
+        sample = texts[:: max(len(texts) // AXIS_SENTENCES, 1)]
+        groups = group_by_length([len(text) for text in sample], BATCH_TOKENS, random.Random(0))
+        states = torch.cat([teach([sample[i] for i in group])[2] for group in groups])
+        axes = principal_axes(states, STATE_SIZE)
+        for path, shard in tqdm(missing, "labelling", disable=not accelerator.is_main_process):
+            with replacing(path) as new:
+                _label_shard(teach, shard, *axes).save_to_disk(new)
+    accelerator.wait_for_everyone()
+    return datasets.concatenate_datasets([datasets.load_from_disk(path) for path, _ in shards])
+
+
+def _teaching(teacher: SpanNetwork, headwords: Trie, accelerator: Accelerator) -> Teach:
+    teacher.to(accelerator.device).eval()
+    if accelerator.device.type == "cpu" and accelerator.mixed_precision == "no":
+        with warnings.catch_warnings(action="ignore"):  # int8 labels 1.7 times as fast.
+            teacher.encoder = torch.ao.quantization.quantize_dynamic(
+                teacher.encoder, {torch.nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}
+            )
+
+    @torch.no_grad()
+    def teach(texts: Sequence[str]) -> tuple[Batch, Tensor, Tensor]:
+        batch = make_batch(texts, teacher.vocabulary, headwords, teacher.finds_names)
+        with accelerator.autocast():
+            scores, states = teacher(batch)
+        return batch, scores.cpu(), states.float().cpu()
+
+    return teach
+
+
+def _label_shard(teach: Teach, texts: list[str], mean: Tensor, axes: Tensor) -> datasets.Dataset:
+    rows = {}
+    for group in group_by_length([len(text) for text in texts], BATCH_TOKENS, random.Random(0)):
+        batch, scores, states = teach([texts[i] for i in group])
+        ends = batch.cells.offsets.searchsorted(np.cumsum([len(texts[i]) + 1 for i in group]))[:-1]
+        edge_rows = np.split(scores.half().numpy(), batch.lattice.starts.searchsorted(ends))
+        projected = ((states - mean) @ axes).half().numpy()
+        state_rows = np.split(projected, np.flatnonzero(batch.tokens >= 0).searchsorted(ends))
+        for i, edges, cells in zip(group, edge_rows, state_rows, strict=True):
+            rows[i] = {"scores": edges.tobytes(), "states": cells.tobytes()}
+    return datasets.Dataset.from_list([rows[i] for i in range(len(texts))])
+
+
+def unpack(column: list[bytes]) -> np.ndarray:
+    return np.frombuffer(b"".join(column), np.float16).astype(np.float32)

@@ -1,0 +1,90 @@
+"""Gather the text that a recipe names, clean it, and keep test sentences out."""
+
+import logging
+import random
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import chain
+
+from duanci.dictionary.cedict import Dictionary
+from duanci.errors import DuanciError
+from duanci.evaluation.corpora import Sentence, index_sentences, list_files, read_corpus
+from duanci.text.folding import fold, to_text
+from duanci.text.prose import read_sentences
+from duanci.text.windows import WINDOW
+from duanci.training.recipe import Recipe
+
+SHARED_RUN = 10  # A sentence that shares this many Han characters with a test sentence is dropped.
+FEWEST_HAN = 3
+_NOT_HAN = re.compile(r"[^\u3400-\u9fff\U00020000-\U0003ffff]+")
+_GARBLED = re.compile(r"[\x00-\x08\x0b-\x1f\ufffd]")
+
+log = logging.getLogger(__name__)
+
+
+class Sieve:
+    """Compares sentences by their Han characters alone, in simplified form."""
+
+    def __init__(self, dictionary: Dictionary, held_out: Iterable[str]) -> None:
+        self._to_simplified = str.maketrans(dictionary.simplifications)
+        self._runs = {run for text in held_out for run in _runs(self.key(text))}
+
+    def key(self, text: str) -> str:
+        return _NOT_HAN.sub("", to_text(fold(text))).translate(self._to_simplified)
+
+    def is_held_out(self, key: str) -> bool:
+        return not self._runs.isdisjoint(_runs(key))
+
+    def clean(self, texts: Iterable[str], characters: int, seen: set[str]) -> list[str]:
+        """New, mostly Chinese sentences that fit a window, up to a total length."""
+        kept = []
+        for text in texts:
+            key = self.key(text)
+            usable = max(FEWEST_HAN, len(text) / 2) <= len(key) and len(text) <= WINDOW
+            if usable and key not in seen and not _GARBLED.search(text) and not self.is_held_out(key):
+                if (characters := characters - len(text)) < 0:
+                    break
+                seen.add(key)
+                kept.append(text)
+        return kept
+
+
+def _runs(key: str) -> list[str]:
+    return [key[i : i + SHARED_RUN] for i in range(max(len(key) - SHARED_RUN, 0) + 1)]
+
+
+@dataclass(frozen=True)
+class Material:
+    labels: list[Sentence]  # in the reader's standard
+    treebanks: list[Sentence]  # in any finer standard
+    raw: list[str]
+    dev: dict[str, list[Sentence]]
+
+
+def gather(recipe: Recipe, dictionary: Dictionary) -> Material:
+    public = index_sentences(recipe.find(*recipe.raw))
+    lost: list[str] = []
+
+    def read(*patterns: str) -> list[Sentence]:
+        return read_corpus(recipe.find(*patterns), public, lost)
+
+    dev = {pattern: read(pattern) for pattern in recipe.dev}
+    sieve = Sieve(dictionary, (s.text for s in chain(read(*recipe.held_out), *dev.values())))
+    labels, treebanks = (
+        [sentence for sentence in read(*patterns) if not sieve.is_held_out(sieve.key(sentence.text))]
+        for patterns in (recipe.labels, recipe.treebanks)
+    )
+    if lost:
+        log.warning("%d labels point to text that is not in `raw`, first %s", len(lost), lost[0])
+
+    raw: list[str] = []
+    seen: set[str] = set()
+    for pattern, characters in recipe.distil.items():
+        texts = [text for file in list_files(recipe.find(pattern)) for text in read_sentences(file)]
+        random.Random(0).shuffle(texts)
+        raw += sieve.clean(texts, characters, seen)
+    if not (labels or treebanks or raw):
+        raise DuanciError(f"{recipe.path}: every sentence is held out or unusable; add training text")
+    log.info("sentences: %d labelled, %d treebank, %d raw", len(labels), len(treebanks), len(raw))
+    return Material(labels, treebanks, raw, dev)
