@@ -39,7 +39,12 @@ class Dictionary:
                 )
             traditional, simplified, joined, pinyin, definition = match.groups()
             count += 1
-            yield Entry(traditional, simplified, space_syllables(joined) if joined else pinyin or "", definition)
+            yield Entry(
+                traditional,
+                simplified,
+                space_syllables(joined) if joined else pinyin or "",
+                definition,
+            )
         if count < promised:
             raise DuanciError(
                 f"{self.path}: has {count} entries, not {promised} or more; "
@@ -62,7 +67,8 @@ class Dictionary:
         # Rarest first, so the commonest form wins. A fifth of the uses is enough for 著 and 乾.
         ranked = reversed(Counter(zip(old, new, strict=True)).most_common())
         forms = {a: b for (a, b), count in ranked if a != b and 5 * count >= uses[a]}
-        return {a: forms.get(b, b) for a, b in forms.items()}
+        simplified = set(forms.values())  # 么 is the form of 麼, though it has its own in 幺.
+        return {a: b for a, b in forms.items() if a not in simplified}
 
     @cached_property
     def _by_headword(self) -> dict[str, list[Entry]]:

@@ -35,7 +35,9 @@ class Sense(NamedTuple):
     @property
     def references(self) -> list[Reference]:
         """The entries that it names, as `個|个[ge4]` or `人[ren2]`."""
-        return [Reference(old or new, new, pinyin) for old, new, pinyin in _REFERENCE.findall(self.text)]
+        return [
+            Reference(old or new, new, pinyin) for old, new, pinyin in _REFERENCE.findall(self.text)
+        ]
 
     @property
     def is_trivial(self) -> bool:

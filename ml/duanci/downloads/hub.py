@@ -12,13 +12,19 @@ from duanci.places import models_folder
 from duanci.text.writing import replacing
 
 PUBLISHED_REPOSITORY = "oliverzh2000/wen-reader"
-PUBLISHED = ("cws-span-scorer-electra-small", "cws-span-scorer-electra-base", "wsd-biencoder-gte-base")
+PUBLISHED = (
+    "cws-span-scorer-electra-small",
+    "cws-span-scorer-electra-base",
+    "wsd-biencoder-gte-base",
+)
 REMEDY = "check the name and the network, or set HF_ENDPOINT to a mirror"
 
 
 def download_published(name: str, check: Callable[[Path], object]) -> Path:
     """`check` must accept the new folder before it replaces the old."""
-    return _fetch(PUBLISHED_REPOSITORY, f"{name}/", models_folder() / name.replace("-", "_") / "final", check)
+    return _fetch(
+        PUBLISHED_REPOSITORY, f"{name}/", models_folder() / name.replace("-", "_") / "final", check
+    )
 
 
 def download_encoder(repository: str) -> Path:
@@ -40,7 +46,9 @@ def _fetch(repository: str, prefix: str, target: Path, check: Callable[[Path], o
         listed = HfApi().model_info(repository, timeout=30).siblings or []
         files = _needed([file.rfilename for file in listed if file.rfilename.startswith(prefix)])
         if f"{prefix}config.json" not in files:
-            raise DuanciError(f"{repository} on the hub: has no {prefix}config.json; check the name")
+            raise DuanciError(
+                f"{repository} on the hub: has no {prefix}config.json; check the name"
+            )
         snapshot = Path(snapshot_download(repository, allow_patterns=files))
         with replacing(target) as new:
             for file in files:

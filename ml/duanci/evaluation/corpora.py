@@ -36,7 +36,9 @@ def list_files(paths: Iterable[Path]) -> list[Path]:
     files = []
     for path in paths:
         found = [path] if path.is_file() else sorted(path.rglob("*"))
-        found = [f for f in found if f.is_file() and (f == path or not _hidden(f.relative_to(path)))]
+        found = [
+            f for f in found if f.is_file() and (f == path or not _hidden(f.relative_to(path)))
+        ]
         if not found:
             raise DuanciError(f"{path}: no such file, or an empty folder; check the path")
         files += found
@@ -71,7 +73,9 @@ def read_corpus(
         else:
             found = [Sentence(words) for line in lines if (words := line.split())]
         if not found and not lost:
-            raise DuanciError(f"{path}: has no sentences; give words separated by spaces, or CoNLL-U")
+            raise DuanciError(
+                f"{path}: has no sentences; give words separated by spaces, or CoNLL-U"
+            )
         sentences += found
     return sentences
 
@@ -96,7 +100,9 @@ def _read_conllu(path: Path, lines: list[str]) -> Iterator[Sentence]:
                 words.append(word)
 
 
-def _read_labels(path: Path, lines: list[str], public: dict[str, str], lost: list[str] | None) -> Iterator[Sentence]:
+def _read_labels(
+    path: Path, lines: list[str], public: dict[str, str], lost: list[str] | None
+) -> Iterator[Sentence]:
     for number, line in enumerate(lines, 1):
         if not line.strip() or line.startswith("#"):
             continue

@@ -45,7 +45,9 @@ class Report:
         }
 
 
-def compare(gold: Sequence[Sentence], predicted: Sequence[list[str]], headwords: set[str]) -> Report:
+def compare(
+    gold: Sequence[Sentence], predicted: Sequence[list[str]], headwords: set[str]
+) -> Report:
     report = Report()
     for sentence, words in zip(gold, predicted, strict=True):
         text = sentence.text
@@ -102,7 +104,9 @@ def wrong_popups(gold: list[str], predicted: list[str], headwords: set[str]) -> 
     gold_spans, gold_cuts = set(want), {0, *(end for _, end in want)}
     shown: list[str] = []
     for word, span in zip(predicted, spans(predicted), strict=True):
-        shown += [word] if span in gold_spans or word in headwords else longest_match(word, headwords)
+        shown += (
+            [word] if span in gold_spans or word in headwords else longest_match(word, headwords)
+        )
     under_tap = [span for span in spans(shown) for _ in range(*span)]
 
     def is_right(word: str, start: int, end: int) -> bool:

@@ -27,10 +27,18 @@ class Head(NamedTuple):
         embeddings = state[f"{prefix}.width_embed.weight"]
         projection = state[f"{prefix}.mlp.0.weight"][:, -embeddings.shape[1] :]
         widths = embeddings @ projection.T + state[f"{prefix}.mlp.0.bias"]
-        return cls(widths, state[f"{prefix}.mlp.3.weight"][0], float(state[f"{prefix}.mlp.3.bias"][0]))
+        return cls(
+            widths, state[f"{prefix}.mlp.3.weight"][0], float(state[f"{prefix}.mlp.3.bias"][0])
+        )
 
     def score(
-        self, terms: Floats, column: int, windows: Indices, lattice: Lattice, names: bool, out: Scores
+        self,
+        terms: Floats,
+        column: int,
+        windows: Indices,
+        lattice: Lattice,
+        names: bool,
+        out: Scores,
     ) -> None:
         """Score the names, or the other edges, that start in the cells which `windows` own.
 

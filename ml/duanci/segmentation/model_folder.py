@@ -23,7 +23,9 @@ def read_settings(folder: Path) -> dict[str, Any]:
     """Our part of config.json. A published checkpoint has none, and has local scores."""
     path = folder / "config.json"
     with blaming(path, REMEDY):
-        settings = {"format": FORMAT, "local": True} | json.loads(path.read_bytes()).get("duanci", {})
+        settings = {"format": FORMAT, "local": True} | json.loads(path.read_bytes()).get(
+            "duanci", {}
+        )
     if settings["format"] != FORMAT:
         raise DuanciError(f"{path}: model format {settings['format']} is unknown; upgrade duanci")
     return dict(settings)

@@ -25,7 +25,9 @@ class Scorer(Protocol):
 class Segmenter:
     """Make one with `duanci.load`. It is safe to share between threads."""
 
-    def __init__(self, scorer: Scorer, headwords: Trie, user_words: UserWords | None = None) -> None:
+    def __init__(
+        self, scorer: Scorer, headwords: Trie, user_words: UserWords | None = None
+    ) -> None:
         self._scorer, self._headwords, self._user_words = scorer, headwords, user_words
 
     def segment(self, text: str) -> list[str]:
@@ -39,9 +41,13 @@ class Segmenter:
         texts = list(texts)
         ends = self.boundaries("\n".join(texts))
         results = []
-        for text, start in zip(texts, accumulate((len(t) + 1 for t in texts), initial=0), strict=False):
+        for text, start in zip(
+            texts, accumulate((len(t) + 1 for t in texts), initial=0), strict=False
+        ):
             first, last = ends.searchsorted((start + 1, start + len(text)))
-            results.append(cut(text, [*(ends[first:last] - start).tolist(), len(text)]) if text else [])
+            results.append(
+                cut(text, [*(ends[first:last] - start).tolist(), len(text)]) if text else []
+            )
         return results
 
     def tokens(self, text: str) -> list[Token]:

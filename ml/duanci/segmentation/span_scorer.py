@@ -43,7 +43,9 @@ class SpanScorer:
             terms = self._encode(self._vocabulary.encode(cells.codes, windows))
             self._words.score(terms, 0, windows, lattice, False, scores)
             if self._names:
-                self._names.score(terms, 2 * len(self._words.weights), windows, lattice, True, scores)
+                self._names.score(
+                    terms, 2 * len(self._words.weights), windows, lattice, True, scores
+                )
 
         batches = list(_batches(_with_a_choice(find_windows(cells), lattice)))
         if self._threads > 1 and len(batches) > 1:

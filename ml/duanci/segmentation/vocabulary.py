@@ -27,7 +27,9 @@ class Vocabulary:
             # Not splitlines(): BERT's Chinese vocabulary has U+2028 as a token.
             tokens = path.read_text("utf-8").removesuffix("\n").split("\n")
         if any(tokens[i : i + 1] != [token] for i, token in FIXED_IDS.items()):
-            raise DuanciError(f"{path}: the app needs the ids {FIXED_IDS}; use a Chinese BERT vocabulary")
+            raise DuanciError(
+                f"{path}: the app needs the ids {FIXED_IDS}; use a Chinese BERT vocabulary"
+            )
         return cls(tokens)
 
     def write(self, path: Path) -> None:

@@ -52,7 +52,9 @@ class Cells:
         return to_text(self.codes)
 
     def part(self, start: int, stop: int) -> "Cells":
-        return Cells(self.codes[start:stop], self.offsets[start : stop + 1], self.gaps[start : stop + 1])
+        return Cells(
+            self.codes[start:stop], self.offsets[start : stop + 1], self.gaps[start : stop + 1]
+        )
 
 
 def is_han(codes: Codes) -> Flags:

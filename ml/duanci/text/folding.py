@@ -20,7 +20,9 @@ def _build_table() -> Codes:
     table = np.arange(sys.maxunicode + 1, dtype=np.uint32)
     for pairs in (RADICALS, GLYPHS, MARKS, LINE_ENDS):
         table[[ord(c) for c in pairs[::2]]] = [ord(c) for c in pairs[1::2]]
-    latin = chain(range(0x41, 0x5B), range(0xFF10, 0xFF1A), range(0xFF21, 0xFF3B), range(0xFF41, 0xFF5B))
+    latin = chain(
+        range(0x41, 0x5B), range(0xFF10, 0xFF1A), range(0xFF21, 0xFF3B), range(0xFF41, 0xFF5B)
+    )
     ideographs = chain(range(0x2F00, 0x2FD6), range(0xF900, 0xFB00), range(0x2F800, 0x2FA1E))
     for code in chain(latin, ideographs):
         table[code] = table[ord(unicodedata.normalize("NFKC", chr(code)).lower())]

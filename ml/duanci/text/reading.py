@@ -14,9 +14,22 @@ import chardet
 
 from duanci.errors import DuanciError, blaming
 
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5hkscs"]
+ENCODINGS = [
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "gb18030",
+    "big5hkscs",
+]
 SAMPLE_BYTES = 1 << 18
-DECOMPRESSORS: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
+DECOMPRESSORS: dict[str, Callable[[Path], Any]] = {
+    ".gz": gzip.open,
+    ".xz": lzma.open,
+    ".bz2": bz2.open,
+}
 
 
 def read_lines(path: str | Path, encoding: str | None = None) -> Iterator[str]:
@@ -37,9 +50,15 @@ def read_lines(path: str | Path, encoding: str | None = None) -> Iterator[str]:
 def stream_lines(stream: Any, name: str, encoding: str | None = None) -> Iterator[str]:
     """Lines of a binary stream as they arrive. The first bytes decide the encoding."""
     buffered = io.BufferedReader(stream, SAMPLE_BYTES)
-    encoding = encoding or chardet.detect(
-        buffered.peek(), include_encodings=ENCODINGS, compat_names=False, no_match_encoding="utf-8"
-    )["encoding"]
+    encoding = (
+        encoding
+        or chardet.detect(
+            buffered.peek(),
+            include_encodings=ENCODINGS,
+            compat_names=False,
+            no_match_encoding="utf-8",
+        )["encoding"]
+    )
     try:
         for line in io.TextIOWrapper(buffered, encoding or "utf-8"):
             yield line.removesuffix("\n")

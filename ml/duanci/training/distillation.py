@@ -53,7 +53,8 @@ def _teaching(teacher: SpanNetwork, headwords: Trie, accelerator: Accelerator) -
     if accelerator.device.type == "cpu" and accelerator.mixed_precision == "no":
         with warnings.catch_warnings(action="ignore"):  # int8 labels 1.7 times as fast.
             teacher.encoder = torch.ao.quantization.quantize_dynamic(
-                teacher.encoder, {torch.nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}
+                teacher.encoder,
+                {torch.nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig},
             )
 
     @torch.no_grad()

@@ -42,7 +42,12 @@ class Learner(nn.Module):
         headwords: Trie,
     ) -> None:
         super().__init__()
-        self.network, self._recipe, self._taught, self._headwords = network, recipe, taught, headwords
+        self.network, self._recipe, self._taught, self._headwords = (
+            network,
+            recipe,
+            taught,
+            headwords,
+        )
         self._gold, self._exact = material.labels + material.treebanks, len(material.labels)
         self._texts = [sentence.text for sentence in self._gold] + material.raw
         self.to_teacher = nn.Linear(network.encoder.config.hidden_size, STATE_SIZE)
@@ -64,7 +69,9 @@ class Learner(nn.Module):
             taught = self._taught[[row - len(self._gold) for row in rows[len(gold) :]]]
             teacher[is_raw] = unpack(taught["scores"])
             wanted = scores.new_tensor(unpack(taught["states"])).view(-1, STATE_SIZE)
-            error = (self.to_teacher(states[-len(wanted) :]).float() - wanted).square().mean(1).sum()
+            error = (
+                (self.to_teacher(states[-len(wanted) :]).float() - wanted).square().mean(1).sum()
+            )
             # The states teach a lot early on, and take up room that the scores need later.
             loss = loss + recipe.state_weight * (1 - progress) ** 2 * error
 
@@ -72,7 +79,9 @@ class Learner(nn.Module):
         for keep in [np.ones_like(is_raw), ~batch.lattice.is_name][: 1 + network.finds_names]:
             if (raw := keep & is_raw).any():
                 lattice = batch.lattice.only(raw)
-                loss = loss + distillation_loss(lattice, select(scores, raw), teacher[raw], recipe.temperature)
+                loss = loss + distillation_loss(
+                    lattice, select(scores, raw), teacher[raw], recipe.temperature
+                )
             if (labelled := keep & ~is_raw).any():
                 lattice = batch.lattice.only(labelled)
                 agreeing = agreeing_edges(batch.cells.part(0, border), lattice, gold, exact)

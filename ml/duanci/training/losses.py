@@ -40,7 +40,9 @@ def position_loss(lattice: Lattice, scores: Tensor, agreeing: Flags) -> Tensor:
     return total(edges >= 0) - total((edges >= 0) & agreeing[edges])
 
 
-def distillation_loss(lattice: Lattice, scores: Tensor, teacher: Scores, temperature: float) -> Tensor:
+def distillation_loss(
+    lattice: Lattice, scores: Tensor, teacher: Scores, temperature: float
+) -> Tensor:
     """The KL divergence between the teacher's and the student's softened choices of path."""
     scores, teacher = scores / temperature, teacher / np.float32(temperature)
     teacher_total, shares = marginals(lattice, teacher)

@@ -42,7 +42,12 @@ class Sieve:
         for text in texts:
             key = self.key(text)
             usable = max(FEWEST_HAN, len(text) / 2) <= len(key) and len(text) <= WINDOW
-            if usable and key not in seen and not _GARBLED.search(text) and not self.is_held_out(key):
+            if (
+                usable
+                and key not in seen
+                and not _GARBLED.search(text)
+                and not self.is_held_out(key)
+            ):
                 if (characters := characters - len(text)) < 0:
                     break
                 seen.add(key)
@@ -72,7 +77,11 @@ def gather(recipe: Recipe, dictionary: Dictionary) -> Material:
     dev = {pattern: read(pattern) for pattern in recipe.dev}
     sieve = Sieve(dictionary, (s.text for s in chain(read(*recipe.held_out), *dev.values())))
     labels, treebanks = (
-        [sentence for sentence in read(*patterns) if not sieve.is_held_out(sieve.key(sentence.text))]
+        [
+            sentence
+            for sentence in read(*patterns)
+            if not sieve.is_held_out(sieve.key(sentence.text))
+        ]
         for patterns in (recipe.labels, recipe.treebanks)
     )
     if lost:
@@ -85,6 +94,8 @@ def gather(recipe: Recipe, dictionary: Dictionary) -> Material:
         random.Random(0).shuffle(texts)
         raw += sieve.clean(texts, characters, seen)
     if not (labels or treebanks or raw):
-        raise DuanciError(f"{recipe.path}: every sentence is held out or unusable; add training text")
+        raise DuanciError(
+            f"{recipe.path}: every sentence is held out or unusable; add training text"
+        )
     log.info("sentences: %d labelled, %d treebank, %d raw", len(labels), len(treebanks), len(raw))
     return Material(labels, treebanks, raw, dev)

@@ -19,10 +19,14 @@ WIDTH_SIZE, SPAN_UNITS, NAME_UNITS = 64, 256, 64
 class SpanHead(nn.Module):
     """score = w2 · relu(W1 · [first; last; width] + b1) + b2, with the published weights' names."""
 
-    def __init__(self, hidden: int, units: int, longest: int = LONGEST_WORD, width: int = WIDTH_SIZE) -> None:
+    def __init__(
+        self, hidden: int, units: int, longest: int = LONGEST_WORD, width: int = WIDTH_SIZE
+    ) -> None:
         super().__init__()
         self.width_embed = nn.Embedding(longest, width)
-        self.mlp = nn.ModuleDict({"0": nn.Linear(2 * hidden + width, units), "3": nn.Linear(units, 1)})
+        self.mlp = nn.ModuleDict(
+            {"0": nn.Linear(2 * hidden + width, units), "3": nn.Linear(units, 1)}
+        )
 
     def term_weights(self) -> Tensor:
         """[2 * units, hidden]: the start rows of W1, then its end rows."""

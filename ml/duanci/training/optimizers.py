@@ -52,9 +52,13 @@ def make_optimizers(model: nn.Module, recipe: Recipe) -> list[torch.optim.Optimi
         else:
             rate = recipe.encoder_rate if "encoder." in name else recipe.head_rate
             decays = weights.ndim == 2 and "embed" not in name
-            groups.append({"params": [weights], "lr": rate, "weight_decay": recipe.weight_decay * decays})
+            groups.append(
+                {"params": [weights], "lr": rate, "weight_decay": recipe.weight_decay * decays}
+            )
     adamw = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
-    return [adamw, Muon(matrices, recipe.encoder_rate, recipe.weight_decay)] if matrices else [adamw]
+    return (
+        [adamw, Muon(matrices, recipe.encoder_rate, recipe.weight_decay)] if matrices else [adamw]
+    )
 
 
 def rate_factor(step: int, steps: int, warmup: float) -> float:

@@ -115,7 +115,9 @@ def new_student(teacher: SpanNetwork, recipe: Recipe) -> SpanNetwork:
     for depth, layer in enumerate(encoder.encoder.layer):
         _look_at_neighbours(layer.attention.self, speeds, sharpness=1.7 if depth < 2 else 1.1)
 
-    network = SpanNetwork(encoder, teacher.vocabulary, teacher.finds_names, recipe.loss == "position")
+    network = SpanNetwork(
+        encoder, teacher.vocabulary, teacher.finds_names, recipe.loss == "position"
+    )
     network.ties = _equal_rows(rows)
     return network
 

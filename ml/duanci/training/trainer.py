@@ -13,9 +13,9 @@ from tqdm import tqdm
 
 from duanci.dictionary.cedict import Dictionary
 from duanci.dictionary.trie import Trie, headword_trie
+from duanci.downloads.hub import find_encoder
 from duanci.errors import DuanciError, blaming
 from duanci.evaluation.metrics import compare
-from duanci.downloads.hub import find_encoder
 from duanci.loading import find_model
 from duanci.places import cache_folder
 from duanci.segmentation.segmenter import Segmenter
@@ -27,7 +27,6 @@ from duanci.training.material import Material, gather
 from duanci.training.network import SpanNetwork
 from duanci.training.optimizers import make_optimizers, rate_factor
 from duanci.training.recipe import Recipe
-
 from duanci.training.starting import from_base, new_student
 
 log = logging.getLogger(__name__)
@@ -45,7 +44,9 @@ def train(recipe: Recipe, folder: Path) -> Path | None:
     rates = [group["lr"] for optimizer in optimizers for group in optimizer.param_groups]
 
     settings = {k: v for k, v in asdict(recipe).items() if k not in ("path", "data")}
-    run = fingerprint(settings, material.labels, material.treebanks, material.raw, accelerator.num_processes)
+    run = fingerprint(
+        settings, material.labels, material.treebanks, material.raw, accelerator.num_processes
+    )
     done = _resume(folder / "state.pt", run, learner, optimizers)
     groups = [group for optimizer in optimizers for group in optimizer.param_groups]
     plan = plan_lessons(material, recipe)
@@ -97,7 +98,11 @@ def _accelerator() -> Accelerator:
 
 
 def _make_learner(
-    recipe: Recipe, material: Material, dictionary: Dictionary, headwords: Trie, accelerator: Accelerator
+    recipe: Recipe,
+    material: Material,
+    dictionary: Dictionary,
+    headwords: Trie,
+    accelerator: Accelerator,
 ) -> Learner:
     taught = None
     if recipe.teacher:
@@ -112,13 +117,18 @@ def _make_learner(
         if not teacher.finds_names:
             network.name_head = None
         name = fingerprint(checksums(source), sha256(dictionary.path), material.raw)
-        taught = label_raw_text(teacher, material.raw, headwords, cache_folder() / "taught" / name, accelerator)
+        taught = label_raw_text(
+            teacher, material.raw, headwords, cache_folder() / "taught" / name, accelerator
+        )
 
     for module in network.modules():
         if isinstance(module, torch.nn.Dropout):
             module.p = recipe.dropout
     if recipe.frozen_layers >= 0:
-        for module in (network.encoder.embeddings, *network.encoder.encoder.layer[: recipe.frozen_layers]):
+        for module in (
+            network.encoder.embeddings,
+            *network.encoder.encoder.layer[: recipe.frozen_layers],
+        ):
             module.requires_grad_(False)
     return Learner(network, recipe, material, taught, headwords)
 
@@ -139,7 +149,9 @@ def _resume(path: Path, run: str, learner: Learner, optimizers: list[Any]) -> in
     with blaming(path, remedy):
         state = torch.load(path, "cpu", weights_only=True)
         if state["run"] != run:
-            raise DuanciError(f"{path.parent}: is from another recipe, data or process count; {remedy}")
+            raise DuanciError(
+                f"{path.parent}: is from another recipe, data or process count; {remedy}"
+            )
         for part, saved in zip((learner, *optimizers), state["parts"], strict=True):
             part.load_state_dict(saved)
     return int(state["step"])
