@@ -1,34 +1,17 @@
 """Read segmented text: CoNLL-U, ICWB2, plain words, and our labels."""
 
-import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, chain
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
 
 from duanci.errors import DuanciError
+from duanci.evaluation.labels import LostSentenceError, parse_label
+from duanci.evaluation.sentences import Sentence, sentence_hash
 from duanci.text.prose import read_sentences
 from duanci.text.reading import read_lines
-from duanci.text.tokens import cut
 
 _CONLLU_ROW = re.compile(r"(?:\d+(?:[-.]\d+)?)(?:\t[^\t]*){9}")
-_POINTER = re.compile(r"@([0-9a-f]{16})")
-_NAME = re.compile(r"\[(.+)\]")
-
-
-class Sentence(NamedTuple):
-    words: list[str]
-    names: frozenset[int] = frozenset()  # the places of proper names among the words
-    genre: str = ""
-
-    @property
-    def text(self) -> str:
-        return "".join(self.words)
-
-
-def sentence_hash(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def list_files(paths: Iterable[Path]) -> list[Path]:
@@ -51,8 +34,15 @@ def _hidden(path: Path) -> bool:
 
 def index_sentences(paths: Iterable[Path]) -> dict[str, str]:
     """The sentences of raw text files, by the hash that labels point to."""
-    texts = chain.from_iterable(map(read_sentences, list_files(paths)))
+    texts = chain.from_iterable(map(read_texts, list_files(paths)))
     return {sentence_hash(text): text for text in texts}
+
+
+def read_texts(path: Path) -> Iterable[str]:
+    """The sentences of a raw text file, or of a treebank."""
+    if ".conllu" in path.name.lower():
+        return (sentence.text for sentence in read_corpus([path]))
+    return read_sentences(path)
 
 
 def read_corpus(
@@ -106,27 +96,9 @@ def _read_labels(
     for number, line in enumerate(lines, 1):
         if not line.strip() or line.startswith("#"):
             continue
-        genre, *items = line.split()
-        if not items or not genre.isascii():
-            raise DuanciError(f"{path}:{number}: not a label; write a genre, a tab, then the words")
-        pointer = _POINTER.fullmatch(items[0])
-        matches = [(_NAME.fullmatch(item), item) for item in items[bool(pointer) :]]
-        words = [name[1] if name else item for name, item in matches]
-        if pointer and pointer[1] not in public and lost is not None:
+        try:
+            yield parse_label(line, public, f"{path}:{number}")
+        except LostSentenceError:
+            if lost is None:
+                raise
             lost.append(f"{path}:{number}")
-            continue
-        if pointer:
-            words = _follow(f"{path}:{number}", public.get(pointer[1]), words)
-        yield Sentence(words, frozenset(i for i, (name, _) in enumerate(matches) if name), genre)
-
-
-def _follow(place: str, text: str | None, lengths: list[str]) -> list[str]:
-    if text is None:
-        raise DuanciError(
-            f"{place}: points to a public sentence that was not found; "
-            "name the folder of raw text (--raw, or `raw` in a recipe)"
-        )
-    sizes = [int(length) if length.isdecimal() else 0 for length in lengths]
-    if not all(sizes) or sum(sizes) != len(text):
-        raise DuanciError(f"{place}: give word lengths that add up to {len(text)}")
-    return cut(text, accumulate(sizes))

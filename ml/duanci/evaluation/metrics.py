@@ -8,7 +8,8 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from duanci.dictionary.trie import LONGEST_WORD
-from duanci.evaluation.corpora import Sentence
+from duanci.errors import DuanciError
+from duanci.evaluation.sentences import Sentence
 
 _HAN = re.compile(r"[\u3400-\u9fff\U00020000-\U0003ffff]+")
 Span = tuple[int, int]
@@ -51,6 +52,8 @@ def compare(
     report = Report()
     for sentence, words in zip(gold, predicted, strict=True):
         text = sentence.text
+        if sentence.unknown:
+            raise DuanciError(f"{text[:20]}: is labelled only in part; evaluate on whole sentences")
         if "".join(words) != text:
             raise ValueError(f"the predicted words do not spell {text!r}")
         want, got = spans(sentence.words), set(spans(words))

@@ -3,15 +3,16 @@
 import logging
 import random
 import re
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 
 from duanci.dictionary.cedict import Dictionary
 from duanci.errors import DuanciError
-from duanci.evaluation.corpora import Sentence, index_sentences, list_files, read_corpus
+from duanci.evaluation.corpora import index_sentences, list_files, read_corpus, read_texts
+from duanci.evaluation.sentences import Sentence
 from duanci.text.folding import fold, to_text
-from duanci.text.prose import read_sentences
 from duanci.text.windows import WINDOW
 from duanci.training.recipe import Recipe
 
@@ -89,8 +90,10 @@ def gather(recipe: Recipe, dictionary: Dictionary) -> Material:
 
     raw: list[str] = []
     seen: set[str] = set()
+    if recipe.distil:  # The teacher fills in what partial labels and treebanks leave open.
+        raw += sieve.clean((sentence.text for sentence in labels + treebanks), sys.maxsize, seen)
     for pattern, characters in recipe.distil.items():
-        texts = [text for file in list_files(recipe.find(pattern)) for text in read_sentences(file)]
+        texts = [text for file in list_files(recipe.find(pattern)) for text in read_texts(file)]
         random.Random(0).shuffle(texts)
         raw += sieve.clean(texts, characters, seen)
     if not (labels or treebanks or raw):

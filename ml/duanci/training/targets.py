@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from duanci.evaluation.corpora import Sentence
+from duanci.evaluation.sentences import Sentence
 from duanci.segmentation.lattice import Lattice
 from duanci.text.cells import JOINED, Cells, Flags
 
@@ -12,14 +12,17 @@ from duanci.text.cells import JOINED, Cells, Flags
 def agreeing_edges(cells: Cells, lattice: Lattice, gold: Sequence[Sentence], exact: int) -> Flags:
     """`cells` holds the sentences, each followed by a line feed. Some path always agrees.
 
-    A gold word that the lattice lacks may be cut in any way. The first `exact` sentences are in
-    the reader's standard. The rest come from treebanks, which cut finer than we do: their words
-    may merge into a headword or a name, and only a proper noun has to be read as a name.
+    An unknown stretch, or a gold word that the lattice lacks, may be cut in any way. The first
+    `exact` sentences are in the reader's standard. The rest come from treebanks, which cut finer
+    than we do: their words may merge into a headword or a name, and only a proper noun has to be
+    read as a name.
     """
     words = [word for sentence in gold for word in (*sentence.words, "\n")]
     is_proper = np.array([i in s.names for s in gold for i in range(len(s.words) + 1)])
+    is_unknown = np.array([i in s.unknown for s in gold for i in range(len(s.words) + 1)])
     word_ends = np.cumsum([len(word) for word in words])
-    proper = is_proper[word_ends.searchsorted(cells.offsets[:-1], "right")]  # [cells]
+    places = word_ends.searchsorted(cells.offsets[:-1], "right")
+    proper, unknown = is_proper[places], is_unknown[places]  # [cells]
     is_cut = np.isin(cells.offsets, word_ends) & (cells.gaps != JOINED)  # [gaps]
     is_cut[0] = True
 
@@ -33,4 +36,4 @@ def agreeing_edges(cells: Cells, lattice: Lattice, gold: Sequence[Sentence], exa
     # A name is proper nouns throughout, but for a last character such as 镇.
     common = np.concatenate([[0], np.cumsum(~proper)])
     merged = loose & aligned & ~within & (~is_name | (common[ends - 1] == common[starts]))
-    return np.asarray(whole | pieces | merged)
+    return np.asarray(whole | pieces | merged | (within & unknown[starts]))

@@ -1,0 +1,1 @@
+"""Find the places in a text that are worth a label, and turn answers into labels."""
