@@ -52,6 +52,7 @@ def load(
         raise DuanciError(f"threads is {threads}; give 1 or more")
     folder = find_model(model)
     if model in SHIPPED_NAMES or model_folder.is_quantized(folder):
+        model_folder.verify(folder)
         scorer = model_folder.load_scorer(folder, threads)
     else:
         from duanci.training.checkpoints import load_network  # Only a checkpoint needs torch.

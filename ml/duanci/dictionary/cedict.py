@@ -74,6 +74,6 @@ class Dictionary:
     def _by_headword(self) -> dict[str, list[Entry]]:
         index = defaultdict(list)
         for entry in self:
-            for word in {to_text(fold(word)) for word in entry[:2]}:
+            for word in {to_text(fold(word)) for word in entry.spellings}:
                 index[word].append(entry)
         return index

@@ -52,6 +52,14 @@ class Entry(NamedTuple):
     definition: str  # the `/` fields, without the outer slashes
 
     @property
+    def spellings(self) -> set[str]:
+        """Both scripts, and traditional as Hong Kong (着) and everyday Taiwan (台) write it."""
+        spellings = {self.traditional, self.simplified}
+        if "着" in self.simplified or "臺" in self.traditional:
+            spellings.add(self.traditional.replace("著", "着").replace("臺", "台"))
+        return spellings
+
+    @property
     def marked_pinyin(self) -> str:
         return with_tone_marks(self.pinyin)
 

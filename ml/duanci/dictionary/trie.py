@@ -1,6 +1,7 @@
 """A trie of folded words, as a hash table of (node, code) pairs that compiled code can walk."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ ROOT = 0
 MISSING = -1
 LONGEST_WORD = 19  # The app's limit, and the number of width embeddings.
 _SEPARATOR = ord("\n")
+_COMMA = re.compile("[，,、]")
 
 
 class Trie(NamedTuple):
@@ -31,15 +33,13 @@ def build_trie(codes: Codes) -> Trie:
 
 def headword_trie(dictionary: Dictionary) -> Trie:
     """Every headword that can be one word, in both scripts and in their regional spellings."""
-    words = []
-    for traditional, simplified, _, _ in dictionary:
-        if 1 < len(simplified) <= LONGEST_WORD and not re.search("[，,、]", simplified):
-            words.append(simplified)
-            if traditional != simplified:
-                words.append(traditional)
-                if "着" in simplified or "臺" in traditional:
-                    words.append(traditional.replace("著", "着").replace("臺", "台"))
-    return build_trie(fold("".join(word + "\n" for word in words)))
+    return word_trie(word for entry in dictionary for word in entry.spellings)
+
+
+def word_trie(words: Iterable[str]) -> Trie:
+    """A saying with a comma in it is never one word."""
+    kept = (word for word in words if 1 < len(word) <= LONGEST_WORD and not _COMMA.search(word))
+    return build_trie(fold("".join(word + "\n" for word in kept)))
 
 
 @njit(cache=True, inline="always")

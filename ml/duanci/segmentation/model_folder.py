@@ -1,4 +1,4 @@
-"""The folder of a runnable model: config.json, vocab.txt, model.onnx, heads.npz, checksums.json."""
+"""The folder of a runnable model: config.json, vocab.txt, model.onnx, heads.npz and a manifest."""
 
 import json
 from pathlib import Path
@@ -7,15 +7,14 @@ from typing import Any
 import numpy as np
 
 from duanci.errors import DuanciError, blaming
+from duanci.manifest import damaged_files, read_manifest
 from duanci.segmentation.head import Floats
 from duanci.segmentation.span_scorer import SpanScorer
 from duanci.segmentation.vocabulary import Vocabulary
 from duanci.text.cells import Indices
-from duanci.text.writing import sha256
 
 FORMAT = 1
-GRAPH, HEADS, CHECKSUMS = "model.onnx", "heads.npz", "checksums.json"
-FILES = ("config.json", "vocab.txt", GRAPH, HEADS)
+GRAPH, HEADS = "model.onnx", "heads.npz"
 REMEDY = "restore the model with git checkout, or download or train it again"
 
 
@@ -35,17 +34,9 @@ def is_quantized(folder: Path) -> bool:
     return (folder / GRAPH).exists() or (folder / HEADS).exists()
 
 
-def seal(folder: Path) -> None:
-    sums = {name: sha256(folder / name) for name in FILES}
-    (folder / CHECKSUMS).write_text(json.dumps(sums, indent=2) + "\n")
-
-
 def verify(folder: Path) -> None:
-    with blaming(folder / CHECKSUMS, REMEDY):
-        sums = json.loads((folder / CHECKSUMS).read_bytes())
-        for name in FILES:
-            if not (folder / name).is_file() or sha256(folder / name) != sums[name]:
-                raise DuanciError(f"{folder / name}: missing or damaged; {REMEDY}")
+    if damaged := damaged_files(folder, read_manifest(folder, REMEDY)):
+        raise DuanciError(f"{folder / damaged[0]}: missing or damaged; {REMEDY}")
 
 
 def read_heads(folder: Path) -> dict[str, Floats]:
@@ -56,7 +47,6 @@ def read_heads(folder: Path) -> dict[str, Floats]:
 def load_scorer(folder: Path, threads: int) -> SpanScorer:
     import onnxruntime
 
-    verify(folder)
     local = read_settings(folder)["local"]
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # Whole batches run side by side instead, which scales better.

@@ -16,7 +16,7 @@ SPLIT_MARK = "|"
 
 
 class UserWords:
-    """`哈利·波特` is always one word; `才|能` is always cut at the bar. The leftmost, longest wins."""
+    """`哈利·波特` stays whole; `才|能` is cut at the bar. The leftmost, longest match wins."""
 
     def __init__(self, words: Iterable[str], dictionary: Dictionary) -> None:
         if isinstance(words, str):

@@ -35,10 +35,10 @@ class Vocabulary:
     def write(self, path: Path) -> None:
         path.write_text("".join(token + "\n" for token in self.tokens), "utf-8", newline="\n")
 
-    def encode(self, codes: Codes, windows: Indices) -> Indices:
-        """[windows, longest + 2]: [CLS], the window's cells, [SEP], then padding."""
+    def encode(self, codes: Codes, windows: Indices, tokens: int = 0) -> Indices:
+        """[windows, tokens or more]: [CLS], the window's cells, [SEP], then padding."""
         lengths = windows[:, 1] - windows[:, 0]
-        steps = np.arange(lengths.max())
+        steps = np.arange(max(lengths.max(), tokens - 2))
         read = self._ids.take(codes.take(windows[:, :1] + steps, mode="clip"), mode="clip")
         ids = np.full((len(windows), len(steps) + 2), PAD, np.int64)
         ids[:, 0] = CLS

@@ -30,7 +30,8 @@ _RUN = regex.compile(  # Matches folded text. Bounded repeats keep the search li
     )
     (?(DEFINE)
       (?<letter> [\p{Latin}&&\p{L}] )
-      (?<word> (?: [[\p{Latin}&&\p{L}]\d] | ['’](?=(?&letter)) | [\-_](?=[a-z\d]) | (?<=\d)\.(?=\d) )++ )
+      (?<word> (?: [[\p{Latin}&&\p{L}]\d] | ['’](?=(?&letter)) | [\-_](?=[a-z\d])
+                | (?<=\d)\.(?=\d) )++ )
       (?<url> [[!-~]--["<>()\[\]{}|\\^`]] )
     )""",
     regex.VERBOSE | regex.V1,

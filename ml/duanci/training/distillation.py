@@ -31,7 +31,7 @@ datasets.disable_progress_bars()
 def label_raw_text(
     teacher: SpanNetwork, texts: list[str], headwords: Trie, folder: Path, accelerator: Accelerator
 ) -> datasets.Dataset:
-    """A row for each text, in order: `scores` [edges] and `states` [cells, 256], as float16 bytes."""
+    """A row for each text: `scores` [edges] and `states` [cells, 256], as float16 bytes."""
     starts = range(0, len(texts), SHARD_SENTENCES)
     shards = [(folder / f"{start:09}", texts[start : start + SHARD_SENTENCES]) for start in starts]
     mine = shards[accelerator.process_index :: accelerator.num_processes]
