@@ -1,0 +1,39 @@
+"""Hold an exported model to PyTorch."""
+
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+
+from duanci.errors import DuanciError
+from duanci.segmentation.head import Floats
+
+LEAST_AGREEMENT = 0.95  # of sentences; rounding can tip a near tie, and no more
+REMEDY = "export it with a higher --precision, or run the checkpoint itself"
+
+
+def sample_sentences() -> list[str]:
+    """Han characters and punctuation in both scripts, at most 30 long."""
+    return files("duanci.export").joinpath("sentences.txt").read_text("utf-8").split()
+
+
+def check_numbers(name: Path, expected: Floats, got: Floats, tolerance: float) -> float:
+    """The largest difference, as a share of the largest state."""
+    error = float(np.abs(got - expected).max() / np.abs(expected).max())
+    if not error <= tolerance:  # NaN fails too.
+        raise DuanciError(
+            f"{name}: check failed: states differ from PyTorch's by {error:.1%}, "
+            f"over {tolerance:.1%}; {REMEDY}"
+        )
+    return error
+
+
+def check_words(name: Path, expected: Sequence[list[str]], got: Sequence[list[str]]) -> float:
+    """The share of sentences with the same words."""
+    agreement = sum(a == b for a, b in zip(expected, got, strict=True)) / len(expected)
+    if agreement < LEAST_AGREEMENT:
+        raise DuanciError(
+            f"{name}: check failed: only {agreement:.0%} of sentences get PyTorch's words; {REMEDY}"
+        )
+    return agreement

@@ -1,0 +1,90 @@
+"""Write cedict.sqlite, as the app reads it."""
+
+import sqlite3
+from collections.abc import Iterable
+from contextlib import closing
+from pathlib import Path
+
+from duanci.dictionary.cedict import Dictionary
+from duanci.dictionary.entries import Entry, Sense
+
+SCHEMA = """
+CREATE TABLE entries (
+    id INTEGER PRIMARY KEY,
+    traditional TEXT NOT NULL,
+    simplified TEXT NOT NULL,
+    pinyin TEXT NOT NULL,
+    UNIQUE (traditional, simplified, pinyin)
+);
+CREATE TABLE sense_clusters (
+    id INTEGER PRIMARY KEY,
+    entry_id INTEGER NOT NULL REFERENCES entries,
+    is_trivial INTEGER NOT NULL DEFAULT 0,
+    embedding BLOB
+);
+CREATE TABLE senses (
+    id INTEGER PRIMARY KEY,
+    sense_cluster_id INTEGER NOT NULL REFERENCES sense_clusters,
+    is_classifier INTEGER NOT NULL DEFAULT 0
+);
+CREATE TABLE glosses (
+    id INTEGER PRIMARY KEY,
+    sense_id INTEGER NOT NULL REFERENCES senses,
+    gloss_text TEXT NOT NULL
+);
+CREATE INDEX entries_traditional ON entries (traditional);
+CREATE INDEX entries_simplified ON entries (simplified);
+CREATE INDEX sense_clusters_entry ON sense_clusters (entry_id);
+CREATE INDEX senses_cluster ON senses (sense_cluster_id);
+CREATE INDEX glosses_sense ON glosses (sense_id);
+"""
+
+
+def write_database(dictionary: Dictionary, path: Path) -> None:
+    entries = sorted(_merged(dictionary), key=_rank)
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(SCHEMA)
+
+        def add(table: str, *values: object) -> int | None:
+            marks = ", ?" * len(values)
+            return database.execute(f"INSERT INTO {table} VALUES (NULL{marks})", values).lastrowid
+
+        for entry in entries:
+            entry_id = add("entries", *entry[:3])
+            for cluster in _clusters(entry):
+                cluster_id = add("sense_clusters", entry_id, cluster[0].is_trivial, None)
+                for sense in cluster:
+                    sense_id = add("senses", cluster_id, sense.is_classifier)
+                    for gloss in sense.glosses:
+                        add("glosses", sense_id, gloss)
+        # The app builds its trie from `simplified` alone. A row with no clusters reaches the
+        # trie and stays out of look-ups, so traditional text is segmented too.
+        simplified = {entry.simplified for entry in entries}
+        for word, pinyin in {entry.traditional: entry.pinyin for entry in entries}.items():
+            if word not in simplified:
+                add("entries", word, word, pinyin)
+        database.commit()
+        database.execute("VACUUM")
+
+
+def _merged(entries: Iterable[Entry]) -> list[Entry]:
+    """CC-CEDICT repeats a few headwords with the same reading; the app needs them unique."""
+    definitions: dict[tuple[str, str, str], list[str]] = {}
+    for entry in entries:
+        definitions.setdefault(entry[:3], []).append(entry.definition)
+    return [Entry(*key, "/".join(parts)) for key, parts in definitions.items()]
+
+
+def _rank(entry: Entry) -> tuple[bool, bool]:
+    """The app shows entries by id: everyday words, then proper names, then cross-references."""
+    return all(sense.is_trivial for sense in entry.senses), entry.pinyin[:1].isupper()
+
+
+def _clusters(entry: Entry) -> list[list[Sense]]:
+    """Each sense with the classifiers that follow it; cross-references come last."""
+    clusters: list[list[Sense]] = []
+    for sense in entry.senses:
+        if not (sense.is_classifier and clusters):
+            clusters.append([])
+        clusters[-1].append(sense)
+    return sorted(clusters, key=lambda senses: senses[0].is_trivial)
