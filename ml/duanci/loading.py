@@ -10,7 +10,7 @@ from duanci.dictionary.trie import headword_trie
 from duanci.errors import DuanciError
 from duanci.places import SHIPPED_MODELS, models_folder
 from duanci.segmentation import model_folder
-from duanci.segmentation.segmenter import Segmenter
+from duanci.segmentation.segmenter import Scorer, Segmenter
 from duanci.segmentation.user_words import UserWords
 
 DEFAULT_MODEL = "zh"
@@ -34,6 +34,20 @@ def find_model(model: str | Path) -> Path:
     )
 
 
+def load_scorer(model: str | Path, threads: int | None = None) -> Scorer:
+    if threads is None:
+        threads = min(os.cpu_count() or 1, MOST_DEFAULT_THREADS)
+    if threads < 1:
+        raise DuanciError(f"threads is {threads}; give 1 or more")
+    folder = find_model(model)
+    if model in SHIPPED_NAMES or model_folder.is_quantized(folder):
+        model_folder.verify(folder)
+        return model_folder.load_scorer(folder, threads)
+    from duanci.training.checkpoints import load_network  # Only a checkpoint needs torch.
+
+    return load_network(folder).scorer()
+
+
 def load(
     model: str | Path = DEFAULT_MODEL,
     *,
@@ -46,18 +60,7 @@ def load(
     `user_words` always stay whole; one with a bar, as in `才|能`, is always cut there.
     `dictionary` is a CC-CEDICT file. `threads` defaults to the number of cores, up to 8.
     """
-    if threads is None:
-        threads = min(os.cpu_count() or 1, MOST_DEFAULT_THREADS)
-    if threads < 1:
-        raise DuanciError(f"threads is {threads}; give 1 or more")
-    folder = find_model(model)
-    if model in SHIPPED_NAMES or model_folder.is_quantized(folder):
-        model_folder.verify(folder)
-        scorer = model_folder.load_scorer(folder, threads)
-    else:
-        from duanci.training.checkpoints import load_network  # Only a checkpoint needs torch.
-
-        scorer = load_network(folder).scorer()
+    scorer = load_scorer(model, threads)
     if not isinstance(dictionary, Dictionary):
         dictionary = Dictionary(dictionary)
     forced = UserWords(user_words, dictionary) if user_words else None

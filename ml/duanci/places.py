@@ -18,5 +18,9 @@ def models_folder() -> Path:
 
 
 def cache_folder() -> Path:
-    """Corpora, training runs and exports: all that can be made again."""
+    """Corpora and training runs: all that can be made again."""
     return Path(os.environ.get("DUANCI_CACHE") or user_cache_path("duanci"))
+
+
+def corpora_folder() -> Path:
+    return cache_folder() / "corpora"

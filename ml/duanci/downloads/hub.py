@@ -20,15 +20,17 @@ PUBLISHED = (
 REMEDY = "check the name and the network, or set HF_ENDPOINT to a mirror"
 
 
-def download_published(name: str, check: Callable[[Path], object]) -> Path:
-    """`check` must accept the new folder before it replaces the old."""
-    return _fetch(
-        PUBLISHED_REPOSITORY, f"{name}/", models_folder() / name.replace("-", "_") / "final", check
-    )
+def download_published(name: str) -> Path:
+    """A span model must load before it replaces the last copy."""
+    from duanci.training.checkpoints import load_network
+
+    check = load_network if name.startswith("cws") else Path.exists
+    target = models_folder() / name.replace("-", "_") / "final"
+    return _fetch(PUBLISHED_REPOSITORY, f"{name}/", target, check)
 
 
 def download_encoder(repository: str) -> Path:
-    return _fetch(repository, "", models_folder() / repository, lambda folder: None)
+    return _fetch(repository, "", models_folder() / repository, Path.exists)
 
 
 def find_encoder(name: str) -> Path:

@@ -1,0 +1,5 @@
+import sys
+
+from duanci.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""The `duanci` command. Each module adds its arguments, and imports what is heavy only to run."""

@@ -1,0 +1,37 @@
+"""Arguments that several commands share."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, _SubParsersAction
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeAlias
+
+from duanci.loading import DEFAULT_MODEL
+
+Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
+
+
+def add_command(commands: Commands, name: str, run: Callable[[Namespace], None]) -> ArgumentParser:
+    """The docstring of `run` is the help."""
+    parser = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
+    parser.set_defaults(run=run)
+    return parser
+
+
+def add_model(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--model",
+        "--model-dir",
+        default=DEFAULT_MODEL,
+        help="a shipped name or a folder (default: %(default)s)",
+    )
+    add_dictionary(parser)
+
+
+def add_dictionary(parser: ArgumentParser) -> None:
+    parser.add_argument("--dictionary", type=Path, help="a CC-CEDICT file: plain, .gz or .zip")
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError("give a whole number of 1 or more")
+    return int(text)

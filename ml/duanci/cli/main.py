@@ -1,0 +1,41 @@
+"""Parse the command line, and turn a fault into one line and a non-zero exit."""
+
+import argparse
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from duanci.cli import download, evaluate, export, label, segment, train
+from duanci.errors import DuanciError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser("duanci", description="Find the words of Chinese text.")
+    parser.add_argument("--version", action="version", version=version("duanci"))
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in (segment, evaluate, label, train, download, export):
+        module.add_commands(commands)
+    options = parser.parse_args(arguments)
+
+    log = logging.getLogger("duanci")
+    log.handlers, log.propagate = [logging.StreamHandler()], False
+    log.setLevel(logging.INFO)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that a kill cleans up too.
+    try:
+        options.run(options)
+        sys.stdout.flush()
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except DuanciError as error:
+        log.error("duanci: %s", error)
+        return 1
+    except OSError as error:
+        log.error("duanci: %s; check the path, its permissions and the free space", error)
+        return 1
+    return 0
