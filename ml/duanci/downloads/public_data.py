@@ -55,7 +55,7 @@ def download_corpora(github: str, table: Path = CORPORA) -> Path:
 
 
 def _files(github: str, source: str, scratch: Path) -> Iterator[Path]:
-    """`source` is `OWNER/REPOSITORY COMMIT PATH`. A path with a wildcard needs the whole archive."""
+    """`source` is `OWNER/REPOSITORY COMMIT PATH`. A wildcard needs the whole archive."""
     repository, commit, path = source.split(maxsplit=2)
     if "*" not in path:
         yield _get(

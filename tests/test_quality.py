@@ -1,0 +1,66 @@
+"""The shipped model's accuracy, and our metrics against the reference script."""
+
+import json
+import runpy
+
+import pytest
+from conftest import ROOT
+
+from duanci.evaluation.corpora import index_sentences, read_corpus
+from duanci.evaluation.metrics import compare, longest_match
+
+FIVE_TEST_SETS = [
+    "zh/zh_gsdsimp-ud-test.conllu",
+    "zh/zh_gsd-ud-test.conllu",
+    "zh/zh_hk-ud-test.conllu",
+    "research-only/msr_test_gold.utf8",
+    "research-only/as_testing_gold.utf8",
+]
+JIEBA_WRONG_POPUPS = 9.8
+
+
+@pytest.fixture(scope="module")
+def headwords(cedict):
+    return cedict.headwords()
+
+
+def figures(segmenter, gold, headwords):
+    return compare(gold, segmenter.segment_batch(s.text for s in gold), headwords).figures()
+
+
+def test_fewer_wrong_popups_than_jieba(zh, headwords, shared):
+    corpora = [read_corpus([shared / "data" / name]) for name in FIVE_TEST_SETS]
+    assert (
+        sum(figures(zh, gold, headwords)["wrong_popups"] for gold in corpora) / 5
+        < JIEBA_WRONG_POPUPS
+    )
+
+
+def test_more_exact_sentences_than_longest_match(zh, headwords, shared):
+    public = index_sentences([shared / "data/zh-raw-test"])
+    gold = read_corpus([ROOT / "ml/labels/segmentation/test"], public)
+    baseline = compare(gold, [longest_match(s.text, headwords) for s in gold], headwords).figures()
+    assert len(gold) >= 600
+    assert baseline["names"] >= 100
+    assert figures(zh, gold, headwords)["exact"] > baseline["exact"]
+
+
+def test_the_reported_cases(zh, shared):
+    misses = []
+    for case in map(json.loads, (shared / "cases/text.jsonl").read_bytes().splitlines()):
+        words = zh.segment(case["text"])
+        assert "".join(words) == case["text"]
+        cut_up = any(word not in words for word in case.get("whole", []))
+        if cut_up or any(part in word for part in case.get("apart", []) for word in words):
+            misses.append((case["kind"], words[:40]))
+    assert len(misses) <= 3, misses
+    assert all(kind in ("ambiguity", "name") for kind, _ in misses), misses
+
+
+def test_our_metrics_are_the_reference_ones(headwords, shared):
+    reference = runpy.run_path(str(shared / "score_segmentation.py"))
+    gold = read_corpus([shared / "data/zh/zh_gsd-ud-dev.conllu"])
+    predicted = [longest_match(s.text, headwords) for s in gold]
+    ours = compare(gold, predicted, headwords).figures()
+    theirs = reference["score"]([s.words for s in gold], predicted, headwords)
+    assert (ours["word_f1"], ours["wrong_popups"]) == pytest.approx(theirs, abs=0.006)
