@@ -24,7 +24,7 @@ def test_the_front_door():
 
 
 def test_the_runtime_never_imports_torch():
-    code = "import duanci, duanci.cli.main, sys; duanci.segment('你好'); sys.exit('torch' in sys.modules)"
+    code = "import duanci.cli.main, sys; duanci.segment('你好'); sys.exit('torch' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

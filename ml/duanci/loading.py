@@ -8,7 +8,7 @@ from pathlib import Path
 from duanci.dictionary.cedict import Dictionary
 from duanci.dictionary.trie import headword_trie
 from duanci.errors import DuanciError
-from duanci.places import SHIPPED_MODELS, models_folder
+from duanci.places import SHIPPED_MODELS, models_folder, runs_folder
 from duanci.segmentation import model_folder
 from duanci.segmentation.segmenter import Scorer, Segmenter
 from duanci.segmentation.user_words import UserWords
@@ -19,12 +19,17 @@ MOST_DEFAULT_THREADS = 8
 
 
 def find_model(model: str | Path) -> Path:
-    """A shipped name, a folder, or a path under models/, with or without `models/` and `/final`."""
+    """A shipped name, a folder, a path under models/, or a recipe that has been trained."""
     if model in SHIPPED_NAMES:
         return SHIPPED_MODELS / model
     path = Path(model).expanduser()
     relative = Path(*path.parts[1:]) if path.parts[:1] == ("models",) else path
-    for folder in (path, models_folder() / relative, SHIPPED_MODELS / relative):
+    for folder in (
+        path,
+        models_folder() / relative,
+        SHIPPED_MODELS / relative,
+        runs_folder() / path,
+    ):
         for candidate in (folder, folder / "final"):
             if (candidate / "config.json").is_file():
                 return candidate

@@ -24,3 +24,7 @@ def cache_folder() -> Path:
 
 def corpora_folder() -> Path:
     return cache_folder() / "corpora"
+
+
+def runs_folder() -> Path:
+    return cache_folder() / "runs"

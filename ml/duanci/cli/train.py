@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from duanci.cli.arguments import Commands, add_command
-from duanci.places import PROJECT, cache_folder, corpora_folder
+from duanci.places import PROJECT, corpora_folder, runs_folder
 
 
 def add_commands(commands: Commands) -> None:
@@ -23,5 +23,5 @@ def run(options: Namespace) -> None:
 
     from duanci.training.trainer import train
 
-    if final := train(recipe, options.output or cache_folder() / "runs" / recipe.path.stem):
+    if final := train(recipe, options.output or runs_folder() / recipe.path.stem):
         print(final)

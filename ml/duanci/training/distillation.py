@@ -1,7 +1,6 @@
 """Have a teacher label raw text with its edge scores and hidden states."""
 
 import random
-import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -50,12 +49,8 @@ def label_raw_text(
 
 def _teaching(teacher: SpanNetwork, headwords: Trie, accelerator: Accelerator) -> Teach:
     teacher.to(accelerator.device).eval()
-    if accelerator.device.type == "cpu" and accelerator.mixed_precision == "no":
-        with warnings.catch_warnings(action="ignore"):  # int8 labels 1.7 times as fast.
-            teacher.encoder = torch.ao.quantization.quantize_dynamic(
-                teacher.encoder,
-                {torch.nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig},
-            )
+    if accelerator.mixed_precision == "bf16":
+        teacher.encoder.bfloat16()  # Once, and not in every batch.
 
     @torch.no_grad()
     def teach(texts: Sequence[str]) -> tuple[Batch, Tensor, Tensor]:

@@ -18,8 +18,11 @@ class Muon(torch.optim.Optimizer):
     MOMENTUM = 0.9
     POLYNOMIAL = (3.4445, -4.775, 2.0315)  # Five rounds push every singular value near 1.
 
-    def __init__(self, matrices: Iterable[Tensor], rate: float, weight_decay: float) -> None:
+    def __init__(
+        self, matrices: Iterable[Tensor], rate: float, weight_decay: float, bf16: bool
+    ) -> None:
         super().__init__(matrices, {"lr": rate, "weight_decay": weight_decay})
+        self._dtype = torch.bfloat16 if bf16 else torch.float32
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
@@ -35,14 +38,14 @@ class Muon(torch.optim.Optimizer):
         if len(matrix) > matrix.shape[1]:
             return self._orthogonalise(matrix.T).T
         a, b, c = self.POLYNOMIAL
-        matrix = matrix / (matrix.norm() + 1e-12)
+        matrix = (matrix / (matrix.norm() + 1e-12)).to(self._dtype)
         for _ in range(5):
             gram = matrix @ matrix.T
             matrix = matrix.addmm(gram.addmm(gram, gram, beta=b, alpha=c), matrix, beta=a)
         return matrix
 
 
-def make_optimizers(model: nn.Module, recipe: Recipe) -> list[torch.optim.Optimizer]:
+def make_optimizers(model: nn.Module, recipe: Recipe, bf16: bool) -> list[torch.optim.Optimizer]:
     matrices, groups = [], []
     for name, weights in model.named_parameters():
         if not weights.requires_grad:
@@ -57,7 +60,9 @@ def make_optimizers(model: nn.Module, recipe: Recipe) -> list[torch.optim.Optimi
             )
     adamw = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
     return (
-        [adamw, Muon(matrices, recipe.encoder_rate, recipe.weight_decay)] if matrices else [adamw]
+        [adamw, Muon(matrices, recipe.encoder_rate, recipe.weight_decay, bf16)]
+        if matrices
+        else [adamw]
     )
 
 

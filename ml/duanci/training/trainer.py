@@ -40,7 +40,7 @@ def train(recipe: Recipe, folder: Path) -> Path | None:
     torch.manual_seed(recipe.seed)
     learner = _make_learner(recipe, material, dictionary, headwords, accelerator)
     model = accelerator.prepare(learner)
-    optimizers = make_optimizers(learner, recipe)
+    optimizers = make_optimizers(learner, recipe, accelerator.mixed_precision == "bf16")
     rates = [group["lr"] for optimizer in optimizers for group in optimizer.param_groups]
 
     settings = {k: v for k, v in asdict(recipe).items() if k not in ("path", "data")}
@@ -106,8 +106,7 @@ def _make_learner(
 ) -> Learner:
     taught = None
     if recipe.teacher:
-        run = cache_folder() / "runs" / recipe.teacher
-        source = find_model(run if run.exists() else recipe.teacher)
+        source = find_model(recipe.teacher)
         teacher = load_network(source)
     if recipe.base:
         network = from_base(find_encoder(recipe.base), recipe, dictionary)
