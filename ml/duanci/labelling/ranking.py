@@ -8,6 +8,7 @@ from duanci.labelling.stretches import Stretch
 
 AGAINST_DICTIONARY = 0.08
 AGAINST_RIVAL = 0.5
+NO_HEADWORD = 0.35  # Only a name is in doubt, and a tap on its characters still shows entries.
 REPEAT_COST = 0.25  # The n-th case of one cut of one string is worth 1 / (1 + cost × n).
 LONG_SENTENCE = 60  # Context costs the labeller's time, and the teacher's.
 
@@ -19,7 +20,9 @@ def rank(
 
     def use(stretch: Stretch) -> float:
         value = stretch.doubt + AGAINST_RIVAL * ((stretch.sentence, stretch.start) in disputed)
-        value += AGAINST_DICTIONARY * (stretch.words != longest_match(stretch.text, headwords))
+        match = longest_match(stretch.text, headwords)
+        value += AGAINST_DICTIONARY * (stretch.words != match)
+        value *= NO_HEADWORD if len(match) == len(stretch.text) else 1
         return value * min(1, LONG_SENTENCE / len(stretch.sentence))
 
     repeats: Counter[tuple[str, ...]] = Counter()
