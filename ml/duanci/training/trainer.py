@@ -120,6 +120,8 @@ def _make_learner(
             teacher, material.raw, headwords, cache_folder() / "taught" / name, accelerator
         )
 
+    if accelerator.device.type == "cpu":
+        network.encoder.set_attn_implementation("eager")  # Half again as fast on short sentences.
     for module in network.modules():
         if isinstance(module, torch.nn.Dropout):
             module.p = recipe.dropout
