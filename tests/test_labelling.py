@@ -13,7 +13,7 @@ def tasks(command, tmp_path):
 
 
 def answer(folder, *pairs):
-    lines = [json.dumps({"id": task["id"], "words": words}) for task, words in pairs]
+    lines = [json.dumps({"id": task["id"], "answer": words}) for task, words in pairs]
     (folder / "answers.jsonl").write_text("\n".join(lines))
     return (
         "label",

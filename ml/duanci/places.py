@@ -6,9 +6,10 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 _PACKAGE = Path(__file__).resolve().parent
-# A wheel carries the models inside the package; a checkout has them at its top level.
+# A wheel carries the models and the clusters inside the package; a checkout has them outside.
 _INSTALLED = (_PACKAGE / "models").is_dir()
 SHIPPED_MODELS = (_PACKAGE if _INSTALLED else _PACKAGE.parents[1]) / "models"
+SENSE_CLUSTERS = (_PACKAGE if _INSTALLED else _PACKAGE.parent) / "labels/senses/clusters"
 PROJECT = Path.cwd() if _INSTALLED else _PACKAGE.parents[1]
 
 

@@ -1,7 +1,9 @@
 """duanci label"""
 
 import json
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 
 from duanci.cli.arguments import Commands, add_command, add_dictionary, add_model, positive
@@ -9,9 +11,12 @@ from duanci.dictionary.cedict import Dictionary
 from duanci.errors import DuanciError
 from duanci.evaluation.corpora import list_files, read_corpus, read_texts
 from duanci.evaluation.labels import format_label
+from duanci.labelling import cluster_tasks, example_tasks, segment_tasks
+from duanci.labelling.answers import Record, read_answers
 from duanci.labelling.queueing import make_queue
-from duanci.labelling.tasks import Decision, make_task, read_decisions, to_labels
 from duanci.loading import load_scorer
+from duanci.senses.inventory import Inventory
+from duanci.text.reading import read_lines
 from duanci.text.writing import replacing
 
 
@@ -19,26 +24,35 @@ def add_commands(commands: Commands) -> None:
     group = commands.add_parser("label", help="Write labelling tasks, and import their answers.")
     steps = group.add_subparsers(required=True, metavar="STEP")
 
-    parser = add_command(steps, "segment", ask)
+    parser = add_command(steps, "segment", ask_segment)
     parser.add_argument("text", nargs="*", type=Path, help="files or folders of raw text")
     parser.add_argument("--gold", type=Path, action="append", default=[], help="a segmented corpus")
+    parser.add_argument("--accepted", type=Path, help="a .labels file for what --gold settles")
     add_model(parser)
     parser.add_argument("--student", help="a second model; where the two differ comes first")
-    parser.add_argument("--limit", type=positive, default=1000, help="default: %(default)s tasks")
-    parser.add_argument("--output", "-o", type=Path, required=True, help="the tasks, as JSON Lines")
-    parser.add_argument("--accepted", type=Path, help="a .labels file for what --gold settles")
+    _add_task_output(parser)
+
+    for name, run in (("cluster", ask_cluster), ("examples", ask_examples)):
+        parser = add_command(steps, name, run)
+        parser.add_argument("words", type=Path, help="a file with a word on each line")
+        add_dictionary(parser)
+        _add_task_output(parser)
+    parser.add_argument("--count", type=positive, default=4, help="sentences for each cluster")
 
     parser = add_command(steps, "import", store)
     parser.add_argument("tasks", type=Path)
     parser.add_argument("answers", type=Path)
     add_dictionary(parser)
-    parser.add_argument("--output", "-o", type=Path, required=True, help="a new .labels file")
-    parser.add_argument(
-        "--with-text", action="store_true", help="store sentences, not their hashes"
-    )
+    parser.add_argument("--output", "-o", type=Path, required=True, help="a new file of labels")
+    parser.add_argument("--with-text", action="store_true", help="store sentences, not hashes")
 
 
-def ask(options: Namespace) -> None:
+def _add_task_output(parser: ArgumentParser) -> None:
+    parser.add_argument("--limit", type=positive, default=1000, help="default: %(default)s tasks")
+    parser.add_argument("--output", "-o", type=Path, required=True, help="the tasks, as JSON Lines")
+
+
+def ask_segment(options: Namespace) -> None:
     """Queue the ambiguous stretches of a text, the most useful first."""
     if not (options.text or options.gold) or bool(options.gold) != bool(options.accepted):
         raise DuanciError("name some raw text, or give both --gold and --accepted")
@@ -49,17 +63,38 @@ def ask(options: Namespace) -> None:
     queue, accepted = make_queue(
         texts, read_corpus(options.gold), dictionary, load_scorer(options.model), student
     )
-    tasks = [make_task(stretch, dictionary) for stretch in queue[: options.limit]]
     if options.accepted:
         _write_labels(options.accepted, accepted, pointers=False)
-    _write(options.output, [json.dumps(task, ensure_ascii=False) for task in tasks])
+    _write_tasks(options, (segment_tasks.make_task(stretch, dictionary) for stretch in queue))
+
+
+def ask_cluster(options: Namespace) -> None:
+    """Ask for the sense clusters of each word that has several senses."""
+    _write_tasks(options, cluster_tasks.make_tasks(_words(options), Dictionary(options.dictionary)))
+
+
+def ask_examples(options: Namespace) -> None:
+    """Ask for sentences that show each cluster of each word."""
+    inventory = Inventory(Dictionary(options.dictionary))
+    _write_tasks(options, example_tasks.make_tasks(_words(options), inventory, options.count))
 
 
 def store(options: Namespace) -> None:
-    """Check the answers to tasks, and store them as partial labels."""
-    _refuse_to_replace(options.output)
-    decisions = read_decisions(options.tasks, options.answers, Dictionary(options.dictionary))
-    _write_labels(options.output, decisions, pointers=not options.with_text)
+    """Check the answers to tasks, and store them as labels. One bad answer stores nothing."""
+    answers = read_answers(options.tasks, options.answers)
+    if (kind := answers[0].task["task"]) == "segment":
+        dictionary = Dictionary(options.dictionary)
+        decisions = [segment_tasks.decide(answered, dictionary) for answered in answers]
+        _write_labels(options.output, decisions, pointers=not options.with_text)
+    elif kind in ("cluster", "examples"):
+        to_lines = cluster_tasks.to_lines if kind == "cluster" else example_tasks.to_lines
+        _write(options.output, [line for answered in answers for line in to_lines(answered)])
+    else:
+        raise DuanciError(f"{options.tasks}: {kind} is no kind of task; write it with duanci label")
+
+
+def _words(options: Namespace) -> list[str]:
+    return [word for line in read_lines(options.words) for word in line.split()[:1]]
 
 
 def _refuse_to_replace(*paths: Path | None) -> None:
@@ -68,13 +103,23 @@ def _refuse_to_replace(*paths: Path | None) -> None:
             raise DuanciError(f"{path}: exists, and may hold work; delete it or give another name")
 
 
-def _write_labels(path: Path, decisions: list[Decision], pointers: bool) -> None:
+def _write_tasks(options: Namespace, tasks: Iterable[Record]) -> None:
+    _write(
+        options.output, [json.dumps(t, ensure_ascii=False) for t in islice(tasks, options.limit)]
+    )
+
+
+def _write_labels(path: Path, decisions: list[segment_tasks.Decision], pointers: bool) -> None:
     if path.suffix != ".labels":
         raise DuanciError(f"{path}: training would misread it; end its name with .labels")
-    _write(path, [format_label(label, pointers) for label in to_labels(decisions, "queued")])
+    _write(
+        path,
+        [format_label(label, pointers) for label in segment_tasks.to_labels(decisions, "queued")],
+    )
 
 
 def _write(path: Path, lines: list[str]) -> None:
+    _refuse_to_replace(path)
     with replacing(path) as new:
         new.write_text("".join(line + "\n" for line in lines), "utf-8")
     print(f"wrote {len(lines)} lines to {path}")

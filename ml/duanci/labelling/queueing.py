@@ -8,8 +8,8 @@ from duanci.dictionary.trie import headword_trie
 from duanci.evaluation.metrics import longest_match
 from duanci.evaluation.sentences import Sentence
 from duanci.labelling.ranking import rank
+from duanci.labelling.segment_tasks import Decision
 from duanci.labelling.stretches import Stretch, find_stretches
-from duanci.labelling.tasks import Decision
 from duanci.segmentation.segmenter import Scorer, Segmenter
 
 Cuts = dict[str, set[int]]

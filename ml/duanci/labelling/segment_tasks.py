@@ -1,20 +1,18 @@
-"""Segmentation tasks and their answers, as JSON Lines. docs/labels.md gives the fields."""
+"""The task of cutting an ambiguous stretch into words."""
 
-import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from duanci.dictionary.cedict import Dictionary
 from duanci.dictionary.trie import LONGEST_WORD
 from duanci.errors import DuanciError, blaming
 from duanci.evaluation.labels import parse_words
 from duanci.evaluation.sentences import Sentence, sentence_hash
+from duanci.labelling.answers import Answered, Record
 from duanci.labelling.stretches import Stretch
 from duanci.text.cells import is_han, to_cells
 from duanci.text.folding import fold
-from duanci.text.reading import read_lines
 
 
 class Decision(NamedTuple):
@@ -23,7 +21,7 @@ class Decision(NamedTuple):
     cut: Sentence  # the words from `start` on
 
 
-def make_task(stretch: Stretch, dictionary: Dictionary) -> dict[str, Any]:
+def make_task(stretch: Stretch, dictionary: Dictionary) -> Record:
     """The model's own choice is left out, so that it cannot sway the answer."""
     text, sentence = stretch.text, stretch.sentence
     spans = (text[i : i + n] for i in range(len(text)) for n in range(2, LONGEST_WORD + 1))
@@ -38,32 +36,16 @@ def make_task(stretch: Stretch, dictionary: Dictionary) -> dict[str, Any]:
     }
 
 
-def read_decisions(tasks: Path, answers: Path, dictionary: Dictionary) -> list[Decision]:
-    """The last answer to a task wins, and null skips it."""
-    asked = {key: parts for _, (key, *parts) in _records(tasks, "id", "before", "text", "after")}
-    latest = {key: (place, words) for place, (key, words) in _records(answers, "id", "words")}
-    decisions = []
-    for key, (place, words) in latest.items():
-        if key not in asked:
-            raise DuanciError(f"{place}: no task has the id {key}; name the tasks that it answers")
-        if words:
-            decisions.append(_decide(place, *asked[key], parse_words(words.split()), dictionary))
-    return decisions
-
-
-def _records(path: Path, *keys: str) -> Iterator[tuple[str, list[str]]]:
-    for number, line in enumerate(read_lines(path), 1):
-        if line.strip():
-            with blaming(f"{path}:{number}", f"write a JSON object with {', '.join(keys)} as text"):
-                record = json.loads(line)
-                values = ["" + (record[key] or "") for key in keys]
-            yield f"{path}:{number}", values
-
-
-def _decide(
-    place: str, before: str, text: str, after: str, cut: Sentence, dictionary: Dictionary
-) -> Decision:
+def decide(answered: Answered, dictionary: Dictionary) -> Decision:
     """An answer may take in characters on either side, as a name often needs."""
+    place, task, answer = answered
+    with blaming(place, "give the words as one string, with spaces between them"):
+        before, text, after, cut = (
+            task["before"],
+            task["text"],
+            task["after"],
+            parse_words(answer.split()),
+        )
     sentence = before + text + after
     start = sentence.find(cut.text, max(len(before) + len(text) - len(cut.text), 0))
     if not 0 <= start <= len(before):
