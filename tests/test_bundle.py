@@ -4,6 +4,7 @@ import json
 import re
 import sqlite3
 
+import litsea
 import numpy as np
 import pytest
 import torch
@@ -138,3 +139,20 @@ def test_the_database_answers_the_apps_query(database, cedict):
     assert database.execute("PRAGMA journal_mode").fetchone() != ("wal",)
     glosses = sum(len(sense.glosses) for entry in cedict for sense in entry.senses)
     assert database.execute("SELECT COUNT(*) FROM glosses").fetchone() == (glosses,)
+
+
+def test_a_lite_bundle_has_the_fallback_and_no_core_ml(command, small_dictionary, tmp_path):
+    command("bundle", "--lite", "--dictionary", small_dictionary, "-o", tmp_path)
+    assert {path.name for path in tmp_path.iterdir()} == {
+        "chinese_fallback.model",
+        "fallback_test_vectors.json",
+        "cedict.sqlite",
+        "Licenses",
+        "manifest.json",
+    }
+
+
+def test_litsea_gives_the_fallbacks_test_vectors(bundle):
+    segmenter = litsea.Segmenter.open("zh", bundle / "chinese_fallback.model")
+    for vector in json.loads((bundle / "fallback_test_vectors.json").read_text()):
+        assert segmenter.segment(vector["text"]) == vector["bare_words"]

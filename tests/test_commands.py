@@ -10,19 +10,19 @@ SEGMENT = [sys.executable, "-m", "duanci", "segment"]
 
 
 def test_a_line_out_for_each_line_in(command, tmp_path):
-    (tmp_path / "a.txt").write_text("研究生命的起源\n\n你好 world\n")
-    assert command("segment", tmp_path / "a.txt") == "研究 生命 的 起源\n\n你好 world\n"
+    (tmp_path / "a.txt").write_text("研究生命的起源\n\n音乐 world\n")
+    assert command("segment", tmp_path / "a.txt") == "研究 生命 的 起源\n\n音乐 world\n"
 
 
 def test_json_lines_keep_spaces_and_offsets(command, tmp_path):
-    (tmp_path / "a.txt").write_text("你好 才能")
+    (tmp_path / "a.txt").write_text("音乐 才能")
     (tmp_path / "words.txt").write_text("才|能\n")
     output = command(
         "segment", tmp_path / "a.txt", "--format=jsonl", "--user-words", tmp_path / "words.txt"
     )
     assert json.loads(output) == {
-        "text": "你好 才能",
-        "words": ["你好", " ", "才", "能"],
+        "text": "音乐 才能",
+        "words": ["音乐", " ", "才", "能"],
         "offsets": [[0, 2], [2, 3], [3, 4], [4, 5]],
     }
 

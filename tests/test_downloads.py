@@ -53,7 +53,11 @@ def download(url, folder, hub_cache):
 
 
 def test_no_argument_checks_what_is_shipped(command):
-    assert [Path(line).name[:6] for line in command("download").splitlines()] == ["zh", "cedict"]
+    assert [Path(line).name[:6] for line in command("download").splitlines()] == [
+        "zh",
+        "zh-fas",
+        "cedict",
+    ]
 
 
 def test_a_published_checkpoint_arrives_and_survives_bad_downloads(published, tmp_path):

@@ -38,8 +38,8 @@ def test_a_failed_check_fails_the_command_and_keeps_the_last_export(
     def convert_badly(encoder, options, package):
         convert(encoder, options, package)
         (weights,) = package.rglob("weight.bin")
-        content = weights.read_bytes()
-        weights.write_bytes(content[:-64] + bytes(reversed(content[-64:])))
+        ones, twos = (np.full(32, value, np.float16).tobytes() for value in (1, 2))
+        weights.write_bytes(weights.read_bytes().replace(ones, twos))  # a LayerNorm's scales
 
     monkeypatch.setattr(span, "convert", convert_badly)
     assert "check failed" in refusal("export", *tiny, "-o", tmp_path, "--window=9")

@@ -82,7 +82,7 @@ def test_distillation_loss_is_the_divergence_over_paths(case):
     lattice, teacher, rng = case
     scores = torch.tensor(rng.permutation(teacher))
     p, q = (totals(s / 2, paths(lattice)).log_softmax(0) for s in (torch.tensor(teacher), scores))
-    expected = 2 * (p.exp() * (p - q)).sum()
+    expected = 2 * (p.exp() * (p - q)).sum().item()
     assert distillation_loss(lattice, scores, teacher, 2).item() == pytest.approx(
         expected, abs=1e-3
     )

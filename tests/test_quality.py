@@ -6,6 +6,7 @@ import runpy
 import pytest
 from conftest import ROOT
 
+import duanci
 from duanci.evaluation.corpora import index_sentences, read_corpus
 from duanci.evaluation.metrics import compare, longest_match
 
@@ -16,7 +17,7 @@ FIVE_TEST_SETS = [
     "research-only/msr_test_gold.utf8",
     "research-only/as_testing_gold.utf8",
 ]
-JIEBA_WRONG_POPUPS = 9.8
+JIEBA_WRONG_POPUPS, LITSEA_WRONG_POPUPS = 9.8, 63.8
 
 
 @pytest.fixture(scope="module")
@@ -28,12 +29,19 @@ def figures(segmenter, gold, headwords):
     return compare(gold, segmenter.segment_batch(s.text for s in gold), headwords).figures()
 
 
-def test_fewer_wrong_popups_than_jieba(zh, headwords, shared):
+@pytest.mark.parametrize(
+    ("model", "limit"),
+    [
+        ("zh", JIEBA_WRONG_POPUPS),
+        ("zh-fast", JIEBA_WRONG_POPUPS),
+        (ROOT / "models/zh-fast.model", LITSEA_WRONG_POPUPS / 2),
+    ],
+    ids=["zh", "zh-fast", "bare"],
+)
+def test_wrong_popups_on_the_five_test_sets(headwords, shared, model, limit):
+    segmenter = duanci.load(model, language="zh")
     corpora = [read_corpus([shared / "data" / name]) for name in FIVE_TEST_SETS]
-    assert (
-        sum(figures(zh, gold, headwords)["wrong_popups"] for gold in corpora) / 5
-        < JIEBA_WRONG_POPUPS
-    )
+    assert sum(figures(segmenter, gold, headwords)["wrong_popups"] for gold in corpora) / 5 < limit
 
 
 def test_more_exact_sentences_than_longest_match(zh, headwords, shared):

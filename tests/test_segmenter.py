@@ -14,9 +14,29 @@ import duanci
 from duanci.export.checking import sample_sentences
 
 pieces = st.sampled_from(
-    ["研究生", "生命", "才能", "T恤", "。", "”", " ", "\n", "\r", "3.5", "a", "\u0301", "\ud800"]
+    [
+        "研究生",
+        "生命",
+        "才能",
+        "T恤",
+        "\x1f",
+        "。",
+        "”",
+        " ",
+        "\n",
+        "\r",
+        "3.5",
+        "a",
+        "\u0301",
+        "\ud800",
+    ]
 )
 texts = st.lists(pieces | st.text(max_size=3), max_size=12).map("".join)
+
+
+@pytest.fixture(scope="module", params=["zh", "zh-fast"])
+def either(request, cedict):
+    return duanci.load(request.param, dictionary=cedict)
 
 
 def test_the_front_door():
@@ -29,17 +49,17 @@ def test_the_runtime_never_imports_torch():
 
 
 @given(texts)
-def test_words_join_back_and_the_views_agree(zh, text):
-    words = zh.segment(text)
+def test_words_join_back_and_the_views_agree(either, text):
+    words = either.segment(text)
     assert "".join(words) == text
     assert all(words)
-    assert [text[token.start : token.end] for token in zh.tokens(text)] == words
-    assert zh.boundaries(text).tolist() == [token.end for token in zh.tokens(text)]
+    assert [text[token.start : token.end] for token in either.tokens(text)] == words
+    assert either.boundaries(text).tolist() == [token.end for token in either.tokens(text)]
 
 
 @given(st.lists(texts, max_size=5))
-def test_a_batch_equals_its_items(zh, batch):
-    assert zh.segment_batch(batch) == [zh.segment(text) for text in batch]
+def test_a_batch_equals_its_items(either, batch):
+    assert either.segment_batch(batch) == [either.segment(text) for text in batch]
 
 
 def test_threads_change_nothing(zh):
@@ -49,8 +69,8 @@ def test_threads_change_nothing(zh):
         )
 
 
-def test_a_long_text_with_no_full_stop_is_read_to_its_end(zh):
-    assert zh.segment("我们喜欢音乐，" * 6000) == ["我们", "喜欢", "音乐", "，"] * 6000
+def test_a_long_text_with_no_full_stop_is_read_to_its_end(either):
+    assert either.segment("我们喜欢音乐，" * 6000) == ["我们", "喜欢", "音乐", "，"] * 6000
 
 
 def test_look_alikes_match_but_stay_as_written(zh):

@@ -1,6 +1,7 @@
 import gzip
 import json
 from itertools import pairwise
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -41,6 +42,13 @@ def units(text):
 )
 def test_a_run_is_one_unit(unit):
     assert units(f"看{unit}吧") == ["看", unit, "吧"]
+
+
+@given(st.text("中文，\n\r a’1\u0301\u20e3\u0600"))
+def test_skipping_plain_text_changes_no_cell(text):
+    with patch("duanci.text.cells._unusual_places", lambda codes, _: np.arange(len(codes))):
+        expected = units(text)
+    assert units(text) == expected
 
 
 @given(st.text())

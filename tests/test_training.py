@@ -45,7 +45,7 @@ def words(model, dictionary):
 @pytest.mark.parametrize("loss", ["path", "position"])
 def test_each_loss_learns_the_labels(command, recipe, tmp_path, small_dictionary, loss):
     (tmp_path / "dev.txt").write_text("我们 练习 。")
-    command("train", recipe(loss=loss, dev=["./dev.txt"]), "-o", tmp_path / "run")
+    command("train", recipe(loss=loss, epochs=120, dev=["./dev.txt"]), "-o", tmp_path / "run")
     assert words(tmp_path / "run", small_dictionary) == GOLD
     assert (
         json.loads((tmp_path / "run/dev.jsonl").read_text())["dev"]["./dev.txt"]["sentences"] == 1

@@ -4,6 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 
+_TRAIN = ("torch", "transformers", "datasets", "accelerate", "onnx", "pooch", "matplotlib")
+_EXTRAS = {"train": _TRAIN, "export": (*_TRAIN, "coremltools", "filelock")}
+
 
 class DuanciError(Exception):
     """A fault that the user can mend. The message is one line: where, what, and the remedy."""
@@ -21,7 +24,7 @@ def blaming(source: object, remedy: str) -> Iterator[None]:
         raise DuanciError(f"{source}: {reason.rstrip('.')}; {remedy}") from error
 
 
-def require_extra(extra: str, *modules: str) -> None:
-    for module in modules:
+def require_extra(extra: str) -> None:
+    for module in _EXTRAS[extra]:
         if find_spec(module) is None:
             raise DuanciError(f"{module} is not installed; run: pip install '.[{extra}]'")

@@ -6,12 +6,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 import jieba
+import litsea
 import opencc
 
 import duanci
 from duanci.dictionary.cedict import Dictionary
 from duanci.evaluation.corpora import index_sentences, read_corpus
 from duanci.evaluation.metrics import compare, longest_match
+from duanci.loading import SHIPPED
 from duanci.text.cells import is_han
 from duanci.text.folding import fold
 from duanci.text.tokens import cut
@@ -54,6 +56,9 @@ def peers(headwords: set[str]) -> dict[str, Segment]:
 def main(data: Path, models: list[str]) -> None:
     headwords = Dictionary().headwords()
     systems = {model: duanci.load(model).segment for model in models} | peers(headwords)
+    systems["zh-fast.model, bare, in litsea"] = litsea.Segmenter.open(
+        "zh", SHIPPED["zh-fast"]
+    ).segment
     five = {name: read_corpus(sorted(data.glob(pattern))) for name, pattern in FIVE_SETS.items()}
     five = {name: gold for name, gold in five.items() if gold}  # Two are for research only.
     readers = read_corpus([READERS_SET], index_sentences([data / "zh-raw-test"]))
@@ -69,4 +74,4 @@ def main(data: Path, models: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2:] or ["zh"]) if sys.argv[1:] else sys.exit(__doc__)
+    main(Path(sys.argv[1]), sys.argv[2:] or [*SHIPPED]) if sys.argv[1:] else sys.exit(__doc__)

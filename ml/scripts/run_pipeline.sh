@@ -16,7 +16,7 @@ usage: run_pipeline.sh STAGE [OPTION...]
   test       run the tests
   setup      only make the environment
 
-Any other duanci command (segment, evaluate, label, train) works as a stage too.
+Any other duanci command (segment, lookup, evaluate, label, train, litsea) works as a stage too.
 END
 }
 
@@ -53,7 +53,7 @@ case ${1:-} in
         cd "$root"
         exec "$venv/bin/python" -m pytest "${@:2}"
         ;;
-    download | export | bundle | segment | evaluate | label | train)
+    download | export | bundle | segment | lookup | evaluate | label | train | litsea)
         set_up
         exec "$venv/bin/duanci" "$@"
         ;;

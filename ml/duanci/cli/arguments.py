@@ -27,6 +27,10 @@ def add_model(parser: ArgumentParser) -> None:
     add_dictionary(parser)
 
 
+def add_language(parser: ArgumentParser) -> None:
+    parser.add_argument("--language", "-l", help="of a litsea file: zh, ja, ko or en")
+
+
 def add_dictionary(parser: ArgumentParser) -> None:
     parser.add_argument("--dictionary", type=Path, help="a CC-CEDICT file: plain, .gz or .zip")
 

@@ -1,36 +1,35 @@
 """duanci download"""
 
+import re
 from argparse import Namespace
 from pathlib import Path
 
 from duanci.cli.arguments import Commands, add_command
 from duanci.dictionary.cedict import Dictionary
 from duanci.errors import DuanciError
-from duanci.loading import SHIPPED_NAMES, find_model
+from duanci.litsea.files import read_boundary_model
+from duanci.loading import DEFAULT_MODEL, FAST_MODEL, SHIPPED
 from duanci.segmentation import model_folder
 
-KINDS = "published (or one checkpoint's name), OWNER/ENCODER, cedict, or corpora"
+KINDS = "published or one of them, OWNER/ENCODER, litsea:MODEL@TAG, a URL, cedict or corpora"
 
 
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "download", run)
     parser.add_argument("names", nargs="*", metavar="NAME", help=KINDS)
-    parser.add_argument("--url", help="a mirror: of the file for cedict, of GitHub for corpora")
+    parser.add_argument("--url", help="a mirror: of the file for cedict, else of GitHub")
 
 
 def run(options: Namespace) -> None:
     """Check the shipped models and the dictionary, or fetch something by name."""
-    for name in options.names or [*SHIPPED_NAMES, None]:
-        for path in _check(name) if name in (*SHIPPED_NAMES, None) else _fetch(name, options.url):
+    if not options.names:
+        model_folder.verify(SHIPPED[DEFAULT_MODEL])
+        read_boundary_model(SHIPPED[FAST_MODEL])
+        Dictionary().headwords()
+        print(*(f"ready: {path}" for path in (*SHIPPED.values(), Dictionary().path)), sep="\n")
+    for name in options.names:
+        for path in _fetch(name, options.url):
             print(f"ready: {path}")
-
-
-def _check(name: str | None) -> list[Path]:
-    if name:
-        model_folder.verify(find_model(name))
-        return [find_model(name)]
-    Dictionary().headwords()
-    return [Dictionary().path]
 
 
 def _fetch(name: str, url: str | None) -> list[Path]:
@@ -40,6 +39,12 @@ def _fetch(name: str, url: str | None) -> list[Path]:
         return [public_data.download_cedict(url or public_data.CEDICT_URL)]
     if name == "corpora":
         return [public_data.download_corpora(url or public_data.GITHUB)]
+    if release := re.fullmatch(r"litsea:([\w-]+)@([\w.-]+)", name):
+        name = (
+            f"{url or public_data.GITHUB}/mosuka/litsea/raw/{release[2]}/models/{release[1]}.model"
+        )
+    if re.match("https?://", name):
+        return [public_data.download_litsea(name)]
     if name == "published":
         return [hub.download_published(checkpoint) for checkpoint in hub.PUBLISHED]
     if (checkpoint := name.replace("_", "-")) in hub.PUBLISHED:

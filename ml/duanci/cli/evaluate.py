@@ -4,10 +4,11 @@ import json
 from argparse import Namespace
 from pathlib import Path
 
-from duanci.cli.arguments import Commands, add_command, add_model
+from duanci.cli.arguments import Commands, add_command, add_language, add_model
 from duanci.dictionary.cedict import Dictionary
 from duanci.evaluation.corpora import index_sentences, read_corpus
 from duanci.evaluation.metrics import Report, compare
+from duanci.litsea.languages import find_language
 from duanci.loading import load
 
 
@@ -15,6 +16,7 @@ def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "evaluate", run)
     parser.add_argument("gold", nargs="+", type=Path, help="CoNLL-U, spaced words, or .labels")
     add_model(parser)
+    add_language(parser)
     parser.add_argument(
         "--raw", type=Path, action="append", default=[], help="the text that labels point to"
     )
@@ -28,9 +30,13 @@ def run(options: Namespace) -> None:
     """Score a model on each gold file or folder."""
     public, dictionary = index_sentences(options.raw), Dictionary(options.dictionary)
     corpora = {path: read_corpus([path], public) for path in options.gold}
-    segmenter, headwords = load(options.model, dictionary=dictionary), dictionary.headwords()
+    segmenter = load(options.model, language=options.language, dictionary=dictionary)
+    headwords, chinese = (
+        dictionary.headwords(),
+        find_language(options.language or "zh").code == "zh",
+    )
     for path, gold in corpora.items():
-        report = compare(gold, segmenter.segment_batch(s.text for s in gold), headwords)
+        report = compare(gold, segmenter.segment_batch(s.text for s in gold), headwords, chinese)
         if not options.errors:
             report.mistakes.clear()
         print((_as_json if options.format == "jsonl" else _as_text)(path, report))

@@ -18,6 +18,9 @@ def add_commands(commands: Commands) -> None:
     _add_options(parser)
     parser = add_command(commands, "bundle", bundle)
     parser.add_argument("--output", "-o", type=Path, default=PROJECT / "app_resources")
+    parser.add_argument(
+        "--lite", action="store_true", help="only the perceptron and the dictionary"
+    )
     _add_options(parser)
 
 
@@ -30,7 +33,7 @@ def _add_options(parser: ArgumentParser) -> None:
 
 
 def _inputs(options: Namespace) -> tuple[Path, Dictionary, Options]:
-    require_extra("export", "torch", "transformers", "onnx", "coremltools", "filelock")
+    require_extra("export")
     settings = Options(options.window, options.precision, options.ios)
     return find_model(options.model), Dictionary(options.dictionary), settings
 
@@ -55,4 +58,4 @@ def bundle(options: Namespace) -> None:
     model, dictionary, settings = _inputs(options)
     from duanci.export.stages import make_bundle
 
-    make_bundle(model, options.output, dictionary, settings)
+    make_bundle(None if options.lite else model, options.output, dictionary, settings)

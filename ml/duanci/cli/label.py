@@ -17,7 +17,7 @@ from duanci.labelling.queueing import make_queue
 from duanci.loading import load_scorer
 from duanci.senses.inventory import Inventory
 from duanci.text.reading import read_lines
-from duanci.text.writing import replacing
+from duanci.text.writing import refuse_to_replace, write_new
 
 
 def add_commands(commands: Commands) -> None:
@@ -56,7 +56,7 @@ def ask_segment(options: Namespace) -> None:
     """Queue the ambiguous stretches of a text, the most useful first."""
     if not (options.text or options.gold) or bool(options.gold) != bool(options.accepted):
         raise DuanciError("name some raw text, or give both --gold and --accepted")
-    _refuse_to_replace(options.output, options.accepted)
+    refuse_to_replace(options.output, options.accepted)
     dictionary = Dictionary(options.dictionary)
     texts = [text for file in list_files(options.text) for text in read_texts(file)]
     student = load_scorer(options.student) if options.student else None
@@ -97,12 +97,6 @@ def _words(options: Namespace) -> list[str]:
     return [word for line in read_lines(options.words) for word in line.split()[:1]]
 
 
-def _refuse_to_replace(*paths: Path | None) -> None:
-    for path in paths:
-        if path and path.exists():
-            raise DuanciError(f"{path}: exists, and may hold work; delete it or give another name")
-
-
 def _write_tasks(options: Namespace, tasks: Iterable[Record]) -> None:
     _write(
         options.output, [json.dumps(t, ensure_ascii=False) for t in islice(tasks, options.limit)]
@@ -119,7 +113,5 @@ def _write_labels(path: Path, decisions: list[segment_tasks.Decision], pointers:
 
 
 def _write(path: Path, lines: list[str]) -> None:
-    _refuse_to_replace(path)
-    with replacing(path) as new:
-        new.write_text("".join(line + "\n" for line in lines), "utf-8")
+    write_new(path, (line + "\n" for line in lines))
     print(f"wrote {len(lines)} lines to {path}")

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from queue import Queue
 from threading import Thread
 
-from duanci.cli.arguments import Commands, add_command, add_model, positive
+from duanci.cli.arguments import Commands, add_command, add_language, add_model, positive
 from duanci.loading import load
 from duanci.text.reading import read_lines, stream_lines
 from duanci.text.tokens import to_tokens
@@ -21,6 +21,7 @@ def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "segment", run)
     parser.add_argument("files", nargs="*", metavar="FILE", help="default, or -: standard input")
     add_model(parser)
+    add_language(parser)
     parser.add_argument("--format", choices=("text", "jsonl"), default="text")
     parser.add_argument("--user-words", metavar="FILE", help="one a line; 才|能 forces a split")
     parser.add_argument("--encoding", help="of the input (default: detected)")
@@ -31,6 +32,7 @@ def run(options: Namespace) -> None:
     """Write a line of words for each line of text."""
     segmenter = load(
         options.model,
+        language=options.language,
         user_words=list(read_lines(options.user_words)) if options.user_words else (),
         dictionary=options.dictionary,
         threads=options.threads,

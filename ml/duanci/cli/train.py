@@ -4,7 +4,9 @@ from argparse import Namespace
 from pathlib import Path
 
 from duanci.cli.arguments import Commands, add_command
+from duanci.errors import require_extra
 from duanci.places import PROJECT, corpora_folder, runs_folder
+from duanci.training.recipe import PerceptronRecipe, read_recipe
 
 
 def add_commands(commands: Commands) -> None:
@@ -16,12 +18,16 @@ def add_commands(commands: Commands) -> None:
 
 def run(options: Namespace) -> None:
     """Train a model from a recipe, going on from its last checkpoint."""
-    from duanci.training.recipe import read_recipe
-
+    require_extra("train")
     named = PROJECT / "ml" / "recipes" / f"{options.recipe}.toml"
     recipe = read_recipe(named if named.is_file() else Path(options.recipe), options.data)
+    folder = options.output or runs_folder() / recipe.path.stem
+    if isinstance(recipe, PerceptronRecipe):
+        from duanci.training.sweep import train_perceptron
 
-    from duanci.training.trainer import train
+        print(train_perceptron(recipe, folder))
+    else:
+        from duanci.training.trainer import train
 
-    if final := train(recipe, options.output or runs_folder() / recipe.path.stem):
-        print(final)
+        if final := train(recipe, folder):
+            print(final)

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from duanci.dictionary.cedict import Dictionary
 from duanci.text.folding import Codes, fold
+from duanci.text.hash_table import MISSING, find_slot, new_table
 
-ROOT = 0
-MISSING = -1
+ROOT = 1 << 40  # No slot has this number.
 LONGEST_WORD = 19  # The app's limit, and the number of width embeddings.
 _SEPARATOR = ord("\n")
 _COMMA = re.compile("[，,、]")
@@ -25,8 +25,8 @@ class Trie(NamedTuple):
 
 def build_trie(codes: Codes) -> Trie:
     """`codes` holds the words, each followed by a line feed."""
-    slots = 1 << int(1.25 * len(codes) + 2).bit_length()
-    trie = Trie(np.full(slots, MISSING, np.int64), np.full(slots, MISSING, np.int32))
+    keys = new_table(1.25 * len(codes))
+    trie = Trie(keys, np.full(len(keys), MISSING, np.int32))
     _insert(trie.keys, trie.words, codes)
     return trie
 
@@ -43,17 +43,8 @@ def word_trie(words: Iterable[str]) -> Trie:
 
 
 @njit(cache=True, inline="always")
-def _slot(keys: NDArray[np.int64], key: int) -> int:
-    mask = len(keys) - 1
-    slot = (key * 0x2545F4914F6CDD1D >> 32) & mask
-    while slot == ROOT or (keys[slot] != key and keys[slot] != MISSING):
-        slot = (slot + 1) & mask
-    return slot
-
-
-@njit(cache=True, inline="always")
 def child(keys: NDArray[np.int64], node: int, code: int) -> int:
-    slot = _slot(keys, node << 21 | code)
+    slot = find_slot(keys, node << 21 | code)
     return MISSING if keys[slot] == MISSING else slot
 
 
@@ -66,5 +57,5 @@ def _insert(keys: NDArray[np.int64], words: NDArray[np.int32], codes: Codes) -> 
             node, count = ROOT, count + 1
         else:
             key = node << 21 | code
-            node = _slot(keys, key)
+            node = find_slot(keys, key)
             keys[node] = key

@@ -2,4 +2,4 @@
 
 from duanci.errors import require_extra
 
-require_extra("train", "huggingface_hub", "pooch")
+require_extra("train")

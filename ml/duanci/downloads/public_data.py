@@ -1,24 +1,25 @@
-"""The newest CC-CEDICT, and the corpora that the recipes name."""
+"""The newest CC-CEDICT, litsea's models, and the corpora that the recipes name."""
 
 import logging
 import lzma
 import tempfile
 import tomllib
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 import pooch
 
 from duanci.dictionary.cedict import Dictionary
 from duanci.errors import DuanciError, blaming
 from duanci.evaluation.corpora import read_corpus
+from duanci.litsea.files import read_boundary_model
 from duanci.places import corpora_folder, models_folder
 from duanci.text.prose import read_sentences
 from duanci.text.reading import read_lines
-from duanci.text.writing import replacing
+from duanci.text.writing import fingerprint, replacing
 
 CEDICT_URL = "https://www.mdbg.net/chinese/export/cedict/cedict_1_0_ts_utf-8_mdbg.txt.gz"
 GITHUB = "https://github.com"
@@ -28,11 +29,21 @@ log = logging.getLogger(__name__)
 
 
 def download_cedict(url: str) -> Path:
+    target = models_folder() / "cedict" / f"cedict{Path(urlsplit(url).path).suffix}"
+    return _get_checked(url, target, lambda path: Dictionary(path).headwords())
+
+
+def download_litsea(url: str) -> Path:
+    name = Path(urlsplit(url).path).stem
+    target = models_folder() / "litsea" / f"{name}-{fingerprint(url)[:6]}.model"
+    return _get_checked(url, target, read_boundary_model)
+
+
+def _get_checked(url: str, target: Path, check: Callable[[Path], object]) -> Path:
     """The new file must read to its end before it replaces the last."""
-    target = models_folder() / "cedict" / f"cedict{Path(url).suffix}"
     with replacing(target) as new:
         try:
-            Dictionary(_get(url, new)).headwords()
+            check(_get(url, new))
         except DuanciError as error:
             raise DuanciError(str(error).replace(str(new), url)) from error
     return target

@@ -60,6 +60,8 @@ def read_corpus(
             found = list(_read_labels(path, lines, public or {}, lost))
         elif ".conllu" in suffixes or any(map(_CONLLU_ROW.fullmatch, lines[:50])):
             found = list(_read_conllu(path, lines))
+        elif ".tsv" in suffixes:  # litsea's: each real space is a word of its own
+            found = [Sentence([*filter(None, line.split("\t"))]) for line in lines if line.strip()]
         else:
             found = [Sentence(words) for line in lines if (words := line.split())]
         if not found and not lost:

@@ -12,6 +12,7 @@ from duanci.errors import DuanciError
 from duanci.evaluation.sentences import Sentence
 
 _HAN = re.compile(r"[\u3400-\u9fff\U00020000-\U0003ffff]+")
+_NEED_CEDICT = ("wrong_popups", "names", "names_whole")
 Span = tuple[int, int]
 
 
@@ -24,6 +25,7 @@ class Mistake(NamedTuple):
 
 @dataclass
 class Report:
+    chinese: bool
     counts: Counter[str] = field(default_factory=Counter)
     mistakes: list[Mistake] = field(default_factory=list)
 
@@ -33,7 +35,7 @@ class Report:
         def rate(part: str, whole: str, scale: int = 100) -> float:
             return round(scale * self.counts[part] / max(self.counts[whole], 1), 2)
 
-        return {
+        figures = {
             "sentences": self.counts["sentences"],
             "word_f1": rate("right words", "words", 200),
             "boundary_f1": rate("right cuts", "cuts", 200),
@@ -44,25 +46,37 @@ class Report:
             "names": self.counts["names"],
             "names_whole": rate("whole names", "names"),
         }
+        return {k: v for k, v in figures.items() if self.chinese or k not in _NEED_CEDICT}
 
 
 def compare(
-    gold: Sequence[Sentence], predicted: Sequence[list[str]], headwords: set[str]
+    gold: Sequence[Sentence],
+    predicted: Sequence[list[str]],
+    headwords: set[str],
+    chinese: bool = True,
 ) -> Report:
-    report = Report()
+    """Spaces are not words. In Chinese, a sentence is judged only by the cuts beside Han text."""
+    report = Report(chinese)
     for sentence, words in zip(gold, predicted, strict=True):
         text = sentence.text
         if sentence.unknown:
             raise DuanciError(f"{text[:20]}: is labelled only in part; evaluate on whole sentences")
         if "".join(words) != text:
             raise ValueError(f"the predicted words do not spell {text!r}")
-        want, got = spans(sentence.words), set(spans(words))
-        want_cuts, got_cuts = {start for start, _ in want[1:]}, {start for start, _ in got if start}
-        # How a corpus cuts "12.5%" or "……" is no concern of a reader's.
-        differing = {cut for cut in want_cuts ^ got_cuts if _HAN.search(text, cut - 1, cut + 1)}
+        want = [(a, b) for a, b in spans(sentence.words) if not text[a:b].isspace()]
+        got = {(a, b) for a, b in spans(words) if not text[a:b].isspace()}
+        want_cuts, got_cuts = (
+            {start for start, _ in want if start},
+            {start for start, _ in got if start},
+        )
+        differing = want_cuts ^ got_cuts
+        if chinese:  # How a corpus cuts "12.5%" or "……" is no concern of a reader's.
+            differing = {cut for cut in differing if _HAN.search(text, cut - 1, cut + 1)}
         kind = "wrong" if differing & want_cuts else "over-split" if differing else "exact"
-        popups = wrong_popups(sentence.words, words, headwords)
-        names = [want[i] for i in sentence.names if sentence.words[i] not in headwords]
+        popups = wrong_popups(sentence.words, words, headwords) if chinese else []
+        names = [
+            spans(sentence.words)[i] for i in sentence.names if sentence.words[i] not in headwords
+        ]
         report.counts.update(
             {
                 "sentences": 1,

@@ -1,8 +1,10 @@
 """Hold an exported model to PyTorch."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +18,12 @@ REMEDY = "export it with a higher --precision, or run the checkpoint itself"
 def sample_sentences() -> list[str]:
     """Han characters and punctuation in both scripts, at most 30 long."""
     return files("duanci.export").joinpath("sentences.txt").read_text("utf-8").split()
+
+
+def write_vectors(path: Path, vectors: Iterable[dict[str, Any]]) -> None:
+    """A JSON list with an item on each line, for the tests of a port."""
+    lines = ",\n".join(json.dumps(vector, ensure_ascii=False) for vector in vectors)
+    path.write_text(f"[\n{lines}\n]\n", "utf-8")
 
 
 def check_numbers(name: Path, expected: Floats, got: Floats, tolerance: float) -> float:

@@ -1,5 +1,6 @@
 """Convert an encoder to a Core ML package, and run a saved package."""
 
+import logging
 import sys
 import warnings
 from collections.abc import Callable
@@ -17,6 +18,8 @@ from duanci.export.options import Options
 from duanci.segmentation.head import Floats
 from duanci.segmentation.vocabulary import PAD
 from duanci.text.cells import Indices
+
+logging.getLogger("coremltools").setLevel(logging.ERROR)
 
 MASKED = -1e4  # Anything much lower overflows float16.
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
-from duanci.dictionary.cedict import Dictionary
-from duanci.dictionary.entries import Entry, Sense
+from duanci.dictionary.entries import Entry
+from duanci.senses.inventory import Inventory
 
 SCHEMA = """
 CREATE TABLE entries (
@@ -40,8 +40,10 @@ CREATE INDEX glosses_sense ON glosses (sense_id);
 """
 
 
-def write_database(dictionary: Dictionary, path: Path) -> None:
-    entries = sorted(_merged(dictionary), key=_rank)
+def write_database(inventory: Inventory, path: Path) -> None:
+    """The app shows entries and clusters by id, so the commonest come first."""
+    clusters = {entry: inventory.of_entry(entry) for entry in _merged(inventory.dictionary)}
+    entries = sorted(clusters, key=lambda entry: -clusters[entry][0].frequency)
     with closing(sqlite3.connect(path)) as database:
         database.executescript(SCHEMA)
 
@@ -51,9 +53,9 @@ def write_database(dictionary: Dictionary, path: Path) -> None:
 
         for entry in entries:
             entry_id = add("entries", *entry[:3])
-            for cluster in _clusters(entry):
-                cluster_id = add("sense_clusters", entry_id, cluster[0].is_trivial, None)
-                for sense in cluster:
+            for cluster in clusters[entry]:
+                cluster_id = add("sense_clusters", entry_id, cluster.is_trivial, None)
+                for sense in cluster.senses:
                     sense_id = add("senses", cluster_id, sense.is_classifier)
                     for gloss in sense.glosses:
                         add("glosses", sense_id, gloss)
@@ -73,18 +75,3 @@ def _merged(entries: Iterable[Entry]) -> list[Entry]:
     for entry in entries:
         definitions.setdefault(entry[:3], []).append(entry.definition)
     return [Entry(*key, "/".join(parts)) for key, parts in definitions.items()]
-
-
-def _rank(entry: Entry) -> tuple[bool, bool]:
-    """The app shows entries by id: everyday words, then proper names, then cross-references."""
-    return all(sense.is_trivial for sense in entry.senses), entry.pinyin[:1].isupper()
-
-
-def _clusters(entry: Entry) -> list[list[Sense]]:
-    """Each sense with the classifiers that follow it; cross-references come last."""
-    clusters: list[list[Sense]] = []
-    for sense in entry.senses:
-        if not (sense.is_classifier and clusters):
-            clusters.append([])
-        clusters[-1].append(sense)
-    return sorted(clusters, key=lambda senses: senses[0].is_trivial)

@@ -14,7 +14,7 @@ from duanci.export.checking import check_words, sample_sentences
 from duanci.export.installing import installing
 from duanci.export.onnx_graph import TERMS, Ranges, build_graph
 from duanci.segmentation import model_folder
-from duanci.segmentation.segmenter import Segmenter
+from duanci.segmentation.segmenter import LatticeSegmenter
 from duanci.training.checkpoints import describe, load_network
 from duanci.training.network import SpanNetwork
 
@@ -23,7 +23,7 @@ HEADROOM = 1.1  # Other text reaches a little further than the sample.
 
 def export_onnx(model: Path, output: Path, dictionary: Dictionary) -> None:
     network, headwords = load_network(model), headword_trie(dictionary)
-    expected, ranges = _calibrate(network, Segmenter(network.scorer(), headwords))
+    expected, ranges = _calibrate(network, LatticeSegmenter(network.scorer(), headwords))
     state = {name: tensor.numpy() for name, tensor in network.encoder.state_dict().items()}
     state[f"{TERMS}.weight"] = network.term_weights().detach().numpy()
     graph = build_graph(network.encoder.config, state, ranges).SerializeToString()
@@ -31,11 +31,11 @@ def export_onnx(model: Path, output: Path, dictionary: Dictionary) -> None:
         describe(network, new)
         (new / model_folder.GRAPH).write_bytes(graph)
         np.savez(new / model_folder.HEADS, allow_pickle=False, **network.head_arrays())
-        saved = Segmenter(model_folder.load_scorer(new, threads=1), headwords)
+        saved = LatticeSegmenter(model_folder.load_scorer(new, threads=1), headwords)
         check_words(output, expected, saved.segment_batch(sample_sentences()))
 
 
-def _calibrate(network: SpanNetwork, segmenter: Segmenter) -> tuple[list[list[str]], Ranges]:
+def _calibrate(network: SpanNetwork, segmenter: LatticeSegmenter) -> tuple[list[list[str]], Ranges]:
     """The words of the sample, and the range of each linear layer's input on it."""
     ranges: dict[str, tuple[float, float]] = {}
 

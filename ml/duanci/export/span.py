@@ -1,6 +1,5 @@
 """Export a span model as the app's package, head file and vocabulary, and check the result."""
 
-import json
 import logging
 from collections.abc import Callable
 from dataclasses import asdict
@@ -13,12 +12,12 @@ import torch
 from duanci.dictionary.cedict import Dictionary
 from duanci.dictionary.trie import LONGEST_WORD, Trie, word_trie
 from duanci.errors import DuanciError
-from duanci.export.checking import check_numbers, check_words, sample_sentences
+from duanci.export.checking import check_numbers, check_words, sample_sentences, write_vectors
 from duanci.export.coreml import convert, open_package
 from duanci.export.installing import installing
 from duanci.export.options import TOLERANCES, Options
 from duanci.segmentation.head import Floats
-from duanci.segmentation.segmenter import Segmenter
+from duanci.segmentation.segmenter import LatticeSegmenter
 from duanci.segmentation.span_scorer import SpanScorer
 from duanci.segmentation.vocabulary import PAD, Vocabulary
 from duanci.text.cells import Indices, is_han
@@ -53,8 +52,7 @@ def write_export(
         network.vocabulary.write(new / VOCABULARY)
         log.info("checking the saved package against PyTorch")
         span["check"], vectors = check_span(new, output, network, dictionary, options)
-        lines = ",\n".join(json.dumps(vector, ensure_ascii=False) for vector in vectors)
-        (new / VECTORS).write_text(f"[\n{lines}\n]\n", "utf-8")
+        write_vectors(new / VECTORS, vectors)
     log.info("wrote %s; check: %s", output, span["check"])
 
 
@@ -102,4 +100,6 @@ def _app_words(
         return lambda _: terms[None]
 
     scorers = (SpanScorer(given(row @ weights.T), vocabulary, heads, local=False) for row in states)
-    return [Segmenter(s, headwords).segment(text) for s, text in zip(scorers, texts, strict=True)]
+    return [
+        LatticeSegmenter(s, headwords).segment(text) for s, text in zip(scorers, texts, strict=True)
+    ]

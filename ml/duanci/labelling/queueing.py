@@ -10,7 +10,7 @@ from duanci.evaluation.sentences import Sentence
 from duanci.labelling.ranking import rank
 from duanci.labelling.segment_tasks import Decision
 from duanci.labelling.stretches import Stretch, find_stretches
-from duanci.segmentation.segmenter import Scorer, Segmenter
+from duanci.segmentation.segmenter import LatticeSegmenter, Scorer
 
 Cuts = dict[str, set[int]]
 
@@ -26,7 +26,7 @@ def make_queue(
     trie, headwords = headword_trie(dictionary), dictionary.headwords()
     texts = list(dict.fromkeys([*texts, *(sentence.text for sentence in gold)]))
     gold_cuts = _cuts([sentence.words for sentence in gold])
-    student_cuts = _cuts(Segmenter(student, trie).segment_batch(texts)) if student else {}
+    student_cuts = _cuts(LatticeSegmenter(student, trie).segment_batch(texts)) if student else {}
     asked, accepted, disputed = [], [], set()
     for stretch in find_stretches(texts, teacher, trie):
         match = longest_match(stretch.text, headwords)

@@ -8,7 +8,6 @@ import numpy as np
 
 from duanci.dictionary.trie import Trie
 from duanci.segmentation.decoder import best_path, marginals
-from duanci.segmentation.lattice import build_lattice
 from duanci.segmentation.segmenter import Scorer
 from duanci.text.cells import to_cells
 from duanci.text.tokens import cut
@@ -38,8 +37,7 @@ def find_stretches(texts: Sequence[str], scorer: Scorer, headwords: Trie) -> Ite
         chunk = texts[first : first + CHUNK]
         text = "".join(sentence + "\n" for sentence in chunk)
         cells = to_cells(text)
-        lattice = build_lattice(cells, headwords, scorer.finds_names)
-        scores = scorer.score(cells, lattice)
+        lattice, scores = scorer.weigh(cells, headwords)
         path, shares = best_path(lattice, scores), marginals(lattice, scores / TEMPERATURE)[1]
         cut_chance = np.bincount(lattice.ends, shares)  # [gaps]
         doubts = (1 - abs(2 * cut_chance - 1)).tolist()

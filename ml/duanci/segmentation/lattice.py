@@ -6,9 +6,10 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from duanci.dictionary.trie import MISSING, ROOT, Trie, child
+from duanci.dictionary.trie import LONGEST_WORD, ROOT, Trie, child
 from duanci.text.cells import CUT, FREE, JOINED, Cells, Flags, is_han
 from duanci.text.folding import Codes
+from duanci.text.hash_table import MISSING
 
 LONGEST_NAME = 8
 Positions = NDArray[np.int32]
@@ -26,39 +27,42 @@ class Lattice(NamedTuple):
         return Lattice(self.starts[keep], self.ends[keep], self.is_name[keep])
 
 
-def build_lattice(cells: Cells, trie: Trie, names: bool) -> Lattice:
-    """Each single cell or run, each headword, and each possible name if `names` is set."""
-    nameable = is_han(cells.codes) if names else np.zeros(len(cells), np.bool_)
-    return Lattice(*_find_edges(cells.codes, cells.gaps, nameable, trie.keys, trie.words))
+def build_lattice(cells: Cells, trie: Trie, names: bool | Flags) -> Lattice:
+    """Each single cell or run, each headword, and each possible name.
+
+    `names` says whether a name may hold each cell together with the one before it.
+    """
+    han = is_han(cells.codes)
+    goes_on = han & names & (cells.gaps[:-1] == FREE)
+    return Lattice(*_find_edges(cells.codes, cells.gaps, han, goes_on, trie.keys, trie.words))
 
 
 @njit(cache=True, nogil=True)
 def _find_edges(
-    codes: Codes, gaps: NDArray[np.int8], nameable: Flags, keys: NDArray[np.int64], words: Positions
+    codes: Codes,
+    gaps: NDArray[np.int8],
+    han: Flags,
+    goes_on: Flags,
+    keys: NDArray[np.int64],
+    words: Positions,
 ) -> tuple[Positions, Positions, Flags]:
-    starts = ends = np.empty(0, np.int32)
-    is_name = np.empty(0, np.bool_)
-    for filling in (False, True):  # The first pass only counts.
-        count = 0
-        for start in range(len(codes)):
-            if gaps[start] == JOINED:
-                continue
-            node, name, shortest = ROOT, True, True
-            for end in range(start + 1, len(codes) + 1):
-                if node != MISSING:
-                    node = child(keys, node, codes[end - 1])
-                name = name and nameable[end - 1] and end - start <= LONGEST_NAME
-                if gaps[end] != JOINED:
-                    word = shortest or (node != MISSING and words[node] != MISSING)
-                    if word or name:
-                        if filling:
-                            starts[count], ends[count], is_name[count] = start, end, not word
-                        count += 1
-                    shortest = False
-                name = name and gaps[end] == FREE
-                if gaps[end] == CUT or not (shortest or name or node != MISSING):
-                    break
-        if not filling:
-            starts, ends = np.empty(count, np.int32), np.empty(count, np.int32)
-            is_name = np.empty(count, np.bool_)
-    return starts, ends, is_name
+    room = len(codes) * LONGEST_WORD  # Only the pages that are written take memory.
+    starts, ends = np.empty(room, np.int32), np.empty(room, np.int32)
+    is_name, count = np.empty(room, np.bool_), 0
+    for start in range(len(codes)):
+        if gaps[start] == JOINED:
+            continue
+        node, name, shortest = ROOT, han[start], True
+        for end in range(start + 1, len(codes) + 1):
+            if node != MISSING:
+                node = child(keys, node, codes[end - 1])
+            if gaps[end] != JOINED:
+                word = shortest or (node != MISSING and words[node] != MISSING)
+                if word or name:
+                    starts[count], ends[count], is_name[count] = start, end, not word
+                    count += 1
+                shortest = False
+            name = name and end < min(len(codes), start + LONGEST_NAME) and goes_on[end]
+            if gaps[end] == CUT or not (shortest or name or node != MISSING):
+                break
+    return starts[:count], ends[:count], is_name[:count]

@@ -5,9 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from duanci.dictionary.trie import Trie
 from duanci.segmentation.decoder import log_softmax_by_start
 from duanci.segmentation.head import Floats, Head
-from duanci.segmentation.lattice import Lattice, Scores
+from duanci.segmentation.lattice import Lattice, Scores, build_lattice
 from duanci.segmentation.vocabulary import Vocabulary
 from duanci.text.cells import Cells, Indices
 from duanci.text.windows import find_windows
@@ -33,10 +34,11 @@ class SpanScorer:
         self._encode, self._vocabulary = encode, vocabulary
         self._local, self._threads = local, threads
         self._words = Head.from_state(heads, "span_head")
-        self.finds_names = "name_head.mlp.0.bias" in heads
-        self._names = Head.from_state(heads, "name_head") if self.finds_names else None
+        finds_names = "name_head.mlp.0.bias" in heads
+        self._names = Head.from_state(heads, "name_head") if finds_names else None
 
-    def score(self, cells: Cells, lattice: Lattice) -> Scores:
+    def weigh(self, cells: Cells, headwords: Trie, names: bool = True) -> tuple[Lattice, Scores]:
+        lattice = build_lattice(cells, headwords, names and self._names is not None)
         scores = np.zeros(len(lattice.starts), np.float32)
 
         def score_batch(windows: Indices) -> None:
@@ -54,7 +56,7 @@ class SpanScorer:
         else:
             for batch in batches:
                 score_batch(batch)
-        return log_softmax_by_start(lattice, scores) if self._local else scores
+        return lattice, log_softmax_by_start(lattice, scores) if self._local else scores
 
 
 def _with_a_choice(windows: Indices, lattice: Lattice) -> Indices:

@@ -7,10 +7,11 @@ from numba import njit
 from numpy.typing import NDArray
 
 from duanci.dictionary.cedict import Dictionary
-from duanci.dictionary.trie import MISSING, ROOT, build_trie, child
+from duanci.dictionary.trie import ROOT, build_trie, child
 from duanci.errors import DuanciError
 from duanci.text.cells import CUT, JOINED, Cells, to_cells
 from duanci.text.folding import Codes, to_codes
+from duanci.text.hash_table import MISSING
 
 SPLIT_MARK = "|"
 

@@ -1,4 +1,4 @@
-"""Group the senses of any version of CC-CEDICT into clusters that a reader would call one meaning."""
+"""Group the senses of any version of CC-CEDICT into what a reader would call one meaning."""
 
 import re
 from collections import defaultdict

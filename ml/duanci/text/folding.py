@@ -1,5 +1,6 @@
 """Map look-alike code points to one form, for matching only. Output text is never folded."""
 
+import codecs
 import sys
 import unicodedata
 from itertools import chain
@@ -33,13 +34,13 @@ _TABLE = _build_table()
 
 
 def to_codes(text: str) -> Codes:
-    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    return np.frombuffer(codecs.utf_32_le_encode(text, "surrogatepass")[0], np.uint32)
 
 
 def to_text(codes: Codes) -> str:
-    return codes.tobytes().decode("utf-32-le", "surrogatepass")
+    return codecs.utf_32_le_decode(codes.data, "surrogatepass")[0]
 
 
 def fold(text: str) -> Codes:
     """One folded code for each code point."""
-    return _TABLE[to_codes(text)]
+    return _TABLE.take(to_codes(text))

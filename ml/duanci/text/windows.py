@@ -35,11 +35,15 @@ def find_windows(cells: Cells) -> Indices:
 
 
 def split_blocks(cells: Cells) -> Iterator[Cells]:
-    """Consecutive parts of whole sentences."""
+    """Consecutive parts of whole lines, or of whole sentences where a line is very long."""
     start = 0
-    if len(cells) > BLOCK:
-        for match in _SENTENCE.finditer(cells.folded):
-            if match.start() - start >= BLOCK and cells.gaps[match.start()] != JOINED:
-                yield cells.part(start, match.start())
-                start = match.start()
-    yield cells.part(start, len(cells)) if start else cells
+    while len(cells) - start > BLOCK:
+        if (stop := cells.folded.rfind("\n", start, start + BLOCK) + 1) == 0:
+            sentence = _SENTENCE.search(cells.folded, start + BLOCK)
+            stop = sentence.end() if sentence else len(cells)
+        while cells.gaps[stop] == JOINED:
+            stop += 1
+        yield cells.part(start, stop)
+        start = stop
+    if start < len(cells):
+        yield cells.part(start, len(cells))

@@ -3,9 +3,11 @@
 import hashlib
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from duanci.errors import DuanciError
 
 
 @contextmanager
@@ -24,6 +26,19 @@ def replacing(target: Path) -> Iterator[Path]:
         if old.exists() and not target.exists():
             old.rename(target)
         shutil.rmtree(scratch)
+
+
+def write_new(path: Path, lines: Iterable[str]) -> None:
+    """Each of `lines` has its own line end."""
+    refuse_to_replace(path)
+    with replacing(path) as new, new.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(lines)
+
+
+def refuse_to_replace(*paths: Path | None) -> None:
+    for path in paths:
+        if path and path.exists():
+            raise DuanciError(f"{path}: exists, and may hold work; delete it or give another name")
 
 
 def sha256(path: Path) -> str:

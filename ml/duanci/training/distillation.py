@@ -12,15 +12,15 @@ from torch import Tensor
 from tqdm import tqdm
 
 from duanci.dictionary.trie import Trie
-from duanci.text.writing import replacing
+from duanci.text.writing import fingerprint, replacing
 from duanci.training.batches import Batch, group_by_length, make_batch
 from duanci.training.network import SpanNetwork
 from duanci.training.starting import principal_axes
 
 STATE_SIZE = 256
-SHARD_SENTENCES = 8192  # An interruption loses one shard at most.
+SHARD_SENTENCES = 4096  # An interruption loses one shard at most.
 BATCH_TOKENS = 1024
-AXIS_SENTENCES = 256
+AXES, AXIS_SENTENCES = "axes.pt", 256
 
 Teach = Callable[[Sequence[str]], tuple[Batch, Tensor, Tensor]]
 
@@ -31,18 +31,25 @@ def label_raw_text(
     teacher: SpanNetwork, texts: list[str], headwords: Trie, folder: Path, accelerator: Accelerator
 ) -> datasets.Dataset:
     """A row for each text: `scores` [edges] and `states` [cells, 256], as float16 bytes."""
-    starts = range(0, len(texts), SHARD_SENTENCES)
-    shards = [(folder / f"{start:09}", texts[start : start + SHARD_SENTENCES]) for start in starts]
-    mine = shards[accelerator.process_index :: accelerator.num_processes]
-    if missing := [(path, shard) for path, shard in mine if not path.exists()]:
-        teach = _teaching(teacher, headwords, accelerator)
+    teach = _teaching(teacher, headwords, accelerator)
+    if accelerator.is_main_process and not (folder / AXES).exists():
         sample = texts[:: max(len(texts) // AXIS_SENTENCES, 1)]
         groups = group_by_length([len(text) for text in sample], BATCH_TOKENS, random.Random(0))
         states = torch.cat([teach([sample[i] for i in group])[2] for group in groups])
-        axes = principal_axes(states, STATE_SIZE)
-        for path, shard in tqdm(missing, "labelling", disable=not accelerator.is_main_process):
-            with replacing(path) as new:
-                _label_shard(teach, shard, *axes).save_to_disk(new)
+        with replacing(folder / AXES) as new:
+            torch.save(principal_axes(states, STATE_SIZE), new)
+    accelerator.wait_for_everyone()
+    axes = torch.load(folder / AXES, weights_only=True)
+    # A shard is named for its text, so adding text at the end labels only what is new.
+    parts = (
+        texts[start : start + SHARD_SENTENCES] for start in range(0, len(texts), SHARD_SENTENCES)
+    )
+    shards = [(folder / fingerprint(part), part) for part in parts]
+    mine = shards[accelerator.process_index :: accelerator.num_processes]
+    missing = [(path, shard) for path, shard in mine if not path.exists()]
+    for path, shard in tqdm(missing, "labelling", disable=not accelerator.is_main_process):
+        with replacing(path) as new:
+            _label_shard(teach, shard, *axes).save_to_disk(new)
     accelerator.wait_for_everyone()
     return datasets.concatenate_datasets([datasets.load_from_disk(path) for path, _ in shards])
 

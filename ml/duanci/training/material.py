@@ -14,7 +14,7 @@ from duanci.evaluation.corpora import index_sentences, list_files, read_corpus, 
 from duanci.evaluation.sentences import Sentence
 from duanci.text.folding import fold, to_text
 from duanci.text.windows import WINDOW
-from duanci.training.recipe import Recipe
+from duanci.training.recipe import Sources
 
 SHARED_RUN = 10  # A sentence that shares this many Han characters with a test sentence is dropped.
 FEWEST_HAN = 3
@@ -68,7 +68,7 @@ class Material:
     dev: dict[str, list[Sentence]]
 
 
-def gather(recipe: Recipe, dictionary: Dictionary) -> Material:
+def gather(recipe: Sources, dictionary: Dictionary) -> Material:
     public = index_sentences(recipe.find(*recipe.raw))
     lost: list[str] = []
 
@@ -90,12 +90,12 @@ def gather(recipe: Recipe, dictionary: Dictionary) -> Material:
 
     raw: list[str] = []
     seen: set[str] = set()
-    if recipe.distil:  # The teacher fills in what partial labels and treebanks leave open.
-        raw += sieve.clean((sentence.text for sentence in labels + treebanks), sys.maxsize, seen)
     for pattern, characters in recipe.distil.items():
         texts = [text for file in list_files(recipe.find(pattern)) for text in read_texts(file)]
         random.Random(0).shuffle(texts)
         raw += sieve.clean(texts, characters, seen)
+    if recipe.distil:  # The teacher fills in what partial labels and treebanks leave open.
+        raw += sieve.clean((sentence.text for sentence in labels + treebanks), sys.maxsize, seen)
     if not (labels or treebanks or raw):
         raise DuanciError(
             f"{recipe.path}: every sentence is held out or unusable; add training text"

@@ -1,26 +1,25 @@
 """A recipe: the TOML file that says how to train a model. docs/training.md lists the keys."""
 
+import sys
 import tomllib
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import get_origin
+from typing import Any, get_args, get_origin
 
 from duanci.errors import DuanciError, blaming
+from duanci.litsea.languages import find_language
 from duanci.text.reading import read_lines
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Sources:
+    """The keys that every kind of model has."""
+
     path: Path
     data: Path
 
     base: str = ""
     teacher: str = ""
-    layers: int = 0
-    frozen_layers: int = -1
-    feed_forward: int = 512
-    dropout: float = 0.1
-
     dictionary: str = ""
     labels: list[str] = field(default_factory=list)
     treebanks: list[str] = field(default_factory=list)
@@ -28,20 +27,6 @@ class Recipe:
     held_out: list[str] = field(default_factory=list)
     raw: list[str] = field(default_factory=list)
     distil: dict[str, int] = field(default_factory=dict)
-
-    loss: str = "path"
-    optimizer: str = "adamw"
-    epochs: int = 1
-    label_repeats: int = 1
-    batch_tokens: int = 2048
-    encoder_rate: float = 5e-5
-    head_rate: float = 5e-4
-    weight_decay: float = 0.01
-    warmup: float = 0.1
-    temperature: float = 2.0
-    state_weight: float = 1.0
-    checkpoint_steps: int = 200
-    seed: int = 0
 
     def find(self, *patterns: str) -> list[Path]:
         """A pattern that starts with a dot is beside the recipe; others are in the data folder."""
@@ -57,28 +42,95 @@ class Recipe:
         return found
 
 
-def read_recipe(path: Path, data: Path) -> Recipe:
+@dataclass(frozen=True)
+class Recipe(Sources):
+    """For a span scorer."""
+
+    layers: int = 0
+    frozen_layers: int = -1
+    feed_forward: int = 512
+    dropout: float = 0.1
+    loss: str = "path"
+    optimizer: str = "adamw"
+    epochs: int = 1
+    label_repeats: int = 1
+    batch_tokens: int = 2048
+    encoder_rate: float = 5e-5
+    head_rate: float = 5e-4
+    weight_decay: float = 0.01
+    warmup: float = 0.1
+    temperature: float = 2.0
+    state_weight: float = 1.0
+    checkpoint_steps: int = 200
+    seed: int = 0
+
+    def rules(self) -> dict[str, object]:
+        counts = (self.epochs, self.label_repeats, self.batch_tokens, self.checkpoint_steps)
+        return {
+            "give a base or a teacher": self.base or self.teacher,
+            "a new student needs layers": self.base or self.layers > 0,
+            "give labels, treebanks or distil": self.labels or self.treebanks or self.distil,
+            "distil needs a teacher and the path loss": not self.distil
+            or (self.teacher and self.loss == "path"),
+            "loss must be path or position": self.loss in ("path", "position"),
+            "optimizer must be adamw or muon": self.optimizer in ("adamw", "muon"),
+            "epochs, label_repeats, batch_tokens and checkpoint_steps must be over 0": min(counts)
+            > 0,
+        }
+
+
+@dataclass(frozen=True)
+class PerceptronRecipe(Sources):
+    language: str = ""
+    tag_free: bool = False
+    epochs: list[int] = field(default_factory=lambda: [10])
+    keep: list[int] = field(default_factory=lambda: [sys.maxsize])
+    pruned_epochs: int = 0
+    step: float = 2.0
+    margin: float = 0.0
+    whole_numbers: bool = False
+    most_bytes: int = sys.maxsize
+    lattice: bool = False
+
+    def rules(self) -> dict[str, object]:
+        chinese = find_language(self.language).code == "zh"
+        return {
+            "give labels, or distil with a teacher": self.labels or self.distil,
+            "distil needs a teacher": self.teacher or not self.distil,
+            "a perceptron learns from labels, not treebanks; list them there": not self.treebanks,
+            "distil and lattice are for Chinese": chinese or not (self.distil or self.lattice),
+            "epochs, keep and step must be over 0": min(
+                *self.epochs or [0], *self.keep or [0], self.step
+            )
+            > 0,
+            "a sweep needs dev": self.dev or len(self.epochs) == len(self.keep) == 1,
+        }
+
+
+def read_recipe(path: Path, data: Path) -> Recipe | PerceptronRecipe:
     with blaming(path, "correct the recipe"):
         values = tomllib.loads("\n".join(read_lines(path)))
-    kinds = {key.name: get_origin(key.type) or key.type for key in fields(Recipe)[2:]}
+    if (name := values.pop("kind", "span")) not in ("span", "perceptron"):
+        raise DuanciError(f"{path}: kind is {name!r}; give span or perceptron")
+    kind: type[Recipe | PerceptronRecipe] = Recipe if name == "span" else PerceptronRecipe
+    types: dict[str, Any] = {key.name: key.type for key in fields(kind)[2:]}
     for key, value in values.items():
-        if key not in kinds:
-            raise DuanciError(f"{path}: unknown key {key}; the keys are {', '.join(kinds)}")
-        if type(value) is not kinds[key] and (type(value), kinds[key]) != (int, float):
-            raise DuanciError(f"{path}: {key} is {value!r}; give a value like {kinds[key]()!r}")  # type: ignore[operator]
-    recipe = Recipe(path, data, **values)
-    counts = (recipe.epochs, recipe.label_repeats, recipe.batch_tokens, recipe.checkpoint_steps)
-    rules = {
-        "give a base or a teacher": recipe.base or recipe.teacher,
-        "a new student needs layers": recipe.base or recipe.layers > 0,
-        "give labels, treebanks or distil": recipe.labels or recipe.treebanks or recipe.distil,
-        "distil needs a teacher and the path loss": not recipe.distil
-        or (recipe.teacher and recipe.loss == "path"),
-        "loss must be path or position": recipe.loss in ("path", "position"),
-        "optimizer must be adamw or muon": recipe.optimizer in ("adamw", "muon"),
-        "epochs, label_repeats, batch_tokens and checkpoint_steps must be over 0": min(counts) > 0,
-    }
-    for rule, holds in rules.items():
+        if key not in types:
+            raise DuanciError(f"{path}: unknown key {key}; the keys are {', '.join(types)}")
+        if get_origin(types[key]) is list and not isinstance(value, list):
+            value = values[key] = [value]
+        if not _has_type(value, types[key]):
+            wanted = types[key] if get_origin(types[key]) else types[key].__name__
+            raise DuanciError(f"{path}: {key} is {value!r}; give a {wanted}")
+    recipe = kind(path, data, **values)
+    for rule, holds in recipe.rules().items():
         if not holds:
             raise DuanciError(f"{path}: {rule}")
     return recipe
+
+
+def _has_type(value: Any, wanted: Any) -> bool:
+    if container := get_origin(wanted):
+        items = value.values() if isinstance(value, dict) else value
+        return type(value) is container and all(_has_type(i, get_args(wanted)[-1]) for i in items)
+    return type(value) is wanted or (type(value), wanted) == (int, float)

@@ -18,7 +18,7 @@ from duanci.errors import DuanciError, blaming
 from duanci.evaluation.metrics import compare
 from duanci.loading import find_model
 from duanci.places import cache_folder
-from duanci.segmentation.segmenter import Segmenter
+from duanci.segmentation.segmenter import LatticeSegmenter
 from duanci.text.writing import checksums, fingerprint, replacing, sha256
 from duanci.training.checkpoints import load_network, save_network
 from duanci.training.distillation import label_raw_text
@@ -115,7 +115,7 @@ def _make_learner(
     if material.raw:
         if not teacher.finds_names:
             network.name_head = None
-        name = fingerprint(checksums(source), sha256(dictionary.path), material.raw)
+        name = fingerprint(checksums(source), sha256(dictionary.path))
         taught = label_raw_text(
             teacher, material.raw, headwords, cache_folder() / "taught" / name, accelerator
         )
@@ -161,7 +161,7 @@ def _resume(path: Path, run: str, learner: Learner, optimizers: list[Any]) -> in
 def _evaluate(
     network: SpanNetwork, material: Material, dictionary: Dictionary, headwords: Trie
 ) -> dict[str, dict[str, float]]:
-    segmenter, known = Segmenter(network.scorer(), headwords), dictionary.headwords()
+    segmenter, known = LatticeSegmenter(network.scorer(), headwords), dictionary.headwords()
     return {
         name: compare(gold, segmenter.segment_batch(s.text for s in gold), known).figures()
         for name, gold in material.dev.items()

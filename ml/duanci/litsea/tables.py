@@ -1,0 +1,109 @@
+"""Merge a model's weights, so that scoring takes a few look-ups for each character."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from duanci.litsea.features import (
+    FIRST_TAGGED,
+    STATES,
+    TEMPLATE_BITS,
+    TEMPLATES,
+    Part,
+    key_names,
+    tag_in,
+)
+from duanci.litsea.files import BoundaryModel
+from duanci.litsea.languages import Language
+from duanci.text.hash_table import Keys, insert, new_table
+
+# A character's row: its weight at the offsets -3 to 2, then by the type after it, then before it.
+NEXT_TYPE, PREVIOUS_TYPE, ROW = 8, 20, 32
+LARGEST_BITS = 24  # 43 weights of this size fit in 31 bits.
+
+
+class Tables(NamedTuple):
+    arrays: tuple[Any, ...]  # the arguments of `score_gaps`
+    unit: float  # what a score of 1 is in the model's own weights
+
+
+def build_tables(model: BoundaryModel, language: Language) -> Tables:
+    number = key_names(language.code).number
+    found = {n: weight for key, weight in model.weights.items() if (n := number(key)) is not None}
+    keys = np.array(sorted(found), np.int64)
+    exact = np.array([*(found[key] for key in keys.tolist()), model.bias], np.float64)
+    power = math.frexp(abs(exact).max())[1] - LARGEST_BITS
+    weights = np.rint(np.ldexp(exact, -power)).astype(np.int32)
+    templates = keys & (1 << TEMPLATE_BITS) - 1
+    groups = [
+        (parts, keys[templates == t], weights[:-1][templates == t])
+        for t, parts in enumerate(TEMPLATES)
+    ]
+    plain, single, double = (
+        [g for g in groups if sum(p.kind == "c" for p in g[0]) == n] for n in range(3)
+    )
+
+    windows = _merge_types(plain, weights[-1], len(language.type_names))
+    has_tags = bool((templates >= FIRST_TAGGED).any())
+    arrays = (
+        *_merge_characters(single, language),
+        *_merge_pairs(double),
+        windows,
+        has_tags,
+        keys,
+        exact,
+    )
+    return Tables(arrays, math.ldexp(1, power))
+
+
+Groups = list[tuple[list[Part], Keys, Any]]  # each template's parts, keys and weights
+
+
+def _merge_characters(groups: Groups, language: Language) -> tuple[Any, Any]:
+    """For each code, 16 times the number of its row plus its type; and the rows."""
+    groups = [(sorted(parts), keys, weights) for parts, keys, weights in groups]  # c, then y
+    codes = np.unique(np.concatenate([parts[0].of(keys) for parts, keys, _ in groups]))
+    index, rows = language.types.copy(), np.zeros((len(codes) + 1, ROW), np.int32)
+    index[codes] += 16 * np.arange(1, len(codes) + 1, dtype=np.int32)
+    for (character, *types), keys, weights in groups:
+        row, own_type = divmod(index[character.of(keys)], 16)
+        if not types:
+            rows[row, character.offset + 3] += weights
+        elif types[0].offset == character.offset:
+            fires = types[0].of(keys) == own_type
+            rows[row[fires], character.offset + 3] += weights[fires]
+        else:
+            first = NEXT_TYPE if types[0].offset > character.offset else PREVIOUS_TYPE
+            rows[row, first + types[0].of(keys)] += weights
+    return index, rows
+
+
+def _merge_pairs(groups: Groups) -> tuple[Keys, Any]:
+    """A table of neighbours, and their weights with the first at the offsets -2, -1 and 0."""
+    table = new_table(
+        2 * len(np.unique(np.concatenate([keys >> TEMPLATE_BITS for _, keys, _ in groups])))
+    )
+    pairs = np.zeros((len(table), 4), np.int32)
+    for parts, keys, weights in groups:
+        pairs[insert(table, keys >> TEMPLATE_BITS), parts[0].offset + 2] = weights
+    return table, pairs
+
+
+def _merge_types(groups: Groups, bias: int, types: int) -> Any:
+    """[four types, states]: the types at -3 to 0, by state. Column 0 is for those at -1 to 2."""
+    windows = np.zeros((16, 16, 16, 16, STATES), np.int32)
+    used = windows[:types, :types, :types, :types]
+    used[..., 1:] = bias
+    axes = np.ix_(*[range(types)] * 4, range(1, STATES))
+    tags = {
+        k: np.array([tag_in.py_func(state, k) for state in range(1, STATES)]) for k in (-3, -2, -1)
+    }
+    for parts, keys, weights in groups:
+        table = np.zeros([types] * len(parts), np.int32)
+        table[tuple(part.of(keys) for part in parts)] = weights
+        first, columns = (-1, slice(0, 1)) if parts[-1].offset > 0 else (-3, slice(1, None))
+        used[..., columns] += table[
+            tuple(tags[p.offset] if p.kind == "t" else axes[p.offset - first] for p in parts)
+        ]
+    return windows.reshape(-1, STATES)
