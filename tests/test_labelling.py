@@ -12,7 +12,7 @@ def tasks(command, tmp_path):
     return [json.loads(line) for line in (tmp_path / "tasks.jsonl").read_text().splitlines()]
 
 
-def answer(folder, *pairs):
+def answer(folder, *pairs, name="a.labels"):
     lines = [json.dumps({"id": task["id"], "answer": words}) for task, words in pairs]
     (folder / "answers.jsonl").write_text("\n".join(lines))
     return (
@@ -21,7 +21,7 @@ def answer(folder, *pairs):
         folder / "tasks.jsonl",
         folder / "answers.jsonl",
         "-o",
-        folder / "a.labels",
+        folder / name,
     )
 
 
@@ -77,7 +77,9 @@ def reply(command, tmp_path):
     def write(kind, content):
         (tmp_path / "words.txt").write_text("打发\n电脑\n打發\n")
         command("label", kind, tmp_path / "words.txt", "-o", tmp_path / "tasks.jsonl")
-        return answer(tmp_path, (json.loads((tmp_path / "tasks.jsonl").read_text()), content))
+        return answer(
+            tmp_path, (json.loads((tmp_path / "tasks.jsonl").read_text()), content), name="a.senses"
+        )
 
     return write
 
@@ -88,14 +90,14 @@ def test_clusters_are_stored_by_their_text(command, reply, tmp_path):
         {"senses": [2, 1], "label": "派遣", "frequency": 6},
     ]
     command(*reply("cluster", groups))
-    assert (tmp_path / "a.labels").read_text().splitlines()[
+    assert (tmp_path / "a.senses").read_text().splitlines()[
         0
     ] == "打發\t打发\tda3 fa5\t4\t消磨\tto pass (the time)"
 
 
 def test_examples_are_stored_with_their_sense(command, reply, tmp_path):
     command(*reply("examples", {"1": ["把他★打發★走了。"]}))
-    assert (tmp_path / "a.labels").read_text().split("\t")[::3] == ["打發", "把他★打發★走了。\n"]
+    assert (tmp_path / "a.senses").read_text().split("\t")[::3] == ["打發", "把他★打發★走了。\n"]
 
 
 @pytest.mark.parametrize(
@@ -108,5 +110,15 @@ def test_examples_are_stored_with_their_sense(command, reply, tmp_path):
     ],
 )
 def test_a_bad_sense_answer_imports_nothing(refusal, reply, tmp_path, kind, content):
-    assert "answers.jsonl:1" in refusal(*reply(kind, content))
-    assert not (tmp_path / "a.labels").exists()
+    assert "answers.jsonl:1" in refusal(*reply(kind, content), name="a.senses")
+    assert not (tmp_path / "a.senses").exists()
+
+
+def test_senses_in_a_book_are_labelled_and_then_evaluated(command, tmp_path):
+    (book := tmp_path / "book.txt").write_text("打发\n")
+    command("label", "senses", book, "-o", tmp_path / "tasks.jsonl")
+    task = json.loads((tmp_path / "tasks.jsonl").read_text())
+    command(*answer(tmp_path, (task, 1), name="a.senses"))
+    assert (tmp_path / "a.senses").read_text().endswith(" 0 2\n")
+    report = json.loads(command("evaluate", tmp_path / "a.senses", "--raw", book, "--format=jsonl"))
+    assert (report["contexts"], report["first_sense"], report["reading"]) == (1, 100, 100)

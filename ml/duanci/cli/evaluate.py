@@ -6,15 +6,20 @@ from pathlib import Path
 
 from duanci.cli.arguments import Commands, add_command, add_language, add_model
 from duanci.dictionary.cedict import Dictionary
-from duanci.evaluation.corpora import index_sentences, read_corpus
-from duanci.evaluation.metrics import Report, compare
+from duanci.evaluation import contexts
+from duanci.evaluation.corpora import index_sentences, list_files, read_corpus
+from duanci.evaluation.metrics import Mistake, compare
+from duanci.evaluation.sense_metrics import compare_senses
 from duanci.litsea.languages import find_language
 from duanci.loading import load
+from duanci.senses.reader import Reader
 
 
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "evaluate", run)
-    parser.add_argument("gold", nargs="+", type=Path, help="CoNLL-U, spaced words, or .labels")
+    parser.add_argument(
+        "gold", nargs="+", type=Path, help="CoNLL-U, spaced words, .labels or .senses"
+    )
     add_model(parser)
     add_language(parser)
     parser.add_argument(
@@ -29,27 +34,34 @@ def add_commands(commands: Commands) -> None:
 def run(options: Namespace) -> None:
     """Score a model on each gold file or folder."""
     public, dictionary = index_sentences(options.raw), Dictionary(options.dictionary)
-    corpora = {path: read_corpus([path], public) for path in options.gold}
     segmenter = load(options.model, language=options.language, dictionary=dictionary)
     headwords, chinese = (
         dictionary.headwords(),
         find_language(options.language or "zh").code == "zh",
     )
-    for path, gold in corpora.items():
-        report = compare(gold, segmenter.segment_batch(s.text for s in gold), headwords, chinese)
-        if not options.errors:
-            report.mistakes.clear()
-        print((_as_json if options.format == "jsonl" else _as_text)(path, report))
+    show = _as_json if options.format == "jsonl" else _as_text
+    for path in options.gold:
+        files = list_files([path])
+        if sense_files := [file for file in files if contexts.SUFFIX in file.suffixes]:
+            labels = [
+                label for file in sense_files for label in contexts.read_contexts(file, public)
+            ]
+            print(show(path, compare_senses(labels, Reader(segmenter, dictionary), dictionary), []))
+        if gold := read_corpus([file for file in files if file not in sense_files], public):
+            report = compare(
+                gold, segmenter.segment_batch(s.text for s in gold), headwords, chinese
+            )
+            print(show(path, report.figures(), report.mistakes if options.errors else []))
 
 
-def _as_json(path: Path, report: Report) -> str:
-    errors = [mistake._asdict() for mistake in report.mistakes]
-    return json.dumps({"gold": str(path), **report.figures(), "errors": errors}, ensure_ascii=False)
+def _as_json(path: Path, figures: dict[str, float], mistakes: list[Mistake]) -> str:
+    errors = [mistake._asdict() for mistake in mistakes]
+    return json.dumps({"gold": str(path), **figures, "errors": errors}, ensure_ascii=False)
 
 
-def _as_text(path: Path, report: Report) -> str:
-    lines = [str(path), *(f"  {name:<14}{value:>8}" for name, value in report.figures().items())]
-    for kind, gold, predicted, popups in report.mistakes:
+def _as_text(path: Path, figures: dict[str, float], mistakes: list[Mistake]) -> str:
+    lines = [str(path), *(f"  {name:<14}{value:>8}" for name, value in figures.items())]
+    for kind, gold, predicted, popups in mistakes:
         lines.append(f"\n  {kind}; wrong pop-ups: {' '.join(popups) or 'none'}")
         lines += [f"    gold  {' '.join(gold)}", f"    model {' '.join(predicted)}"]
     return "\n".join(lines)

@@ -9,12 +9,13 @@ from pathlib import Path
 from duanci.cli.arguments import Commands, add_command, add_dictionary, add_model, positive
 from duanci.dictionary.cedict import Dictionary
 from duanci.errors import DuanciError
+from duanci.evaluation import contexts
 from duanci.evaluation.corpora import list_files, read_corpus, read_texts
 from duanci.evaluation.labels import format_label
-from duanci.labelling import cluster_tasks, example_tasks, segment_tasks
+from duanci.labelling import cluster_tasks, segment_tasks, sense_tasks
 from duanci.labelling.answers import Record, read_answers
 from duanci.labelling.queueing import make_queue
-from duanci.loading import load_scorer
+from duanci.loading import load, load_scorer
 from duanci.senses.inventory import Inventory
 from duanci.text.reading import read_lines
 from duanci.text.writing import refuse_to_replace, write_new
@@ -38,6 +39,11 @@ def add_commands(commands: Commands) -> None:
         add_dictionary(parser)
         _add_task_output(parser)
     parser.add_argument("--count", type=positive, default=4, help="sentences for each cluster")
+
+    parser = add_command(steps, "senses", ask_senses)
+    parser.add_argument("text", nargs="+", type=Path, help="files or folders of raw text")
+    add_model(parser)
+    _add_task_output(parser)
 
     parser = add_command(steps, "import", store)
     parser.add_argument("tasks", type=Path)
@@ -76,7 +82,15 @@ def ask_cluster(options: Namespace) -> None:
 def ask_examples(options: Namespace) -> None:
     """Ask for sentences that show each cluster of each word."""
     inventory = Inventory(Dictionary(options.dictionary))
-    _write_tasks(options, example_tasks.make_tasks(_words(options), inventory, options.count))
+    _write_tasks(options, sense_tasks.example_tasks(_words(options), inventory, options.count))
+
+
+def ask_senses(options: Namespace) -> None:
+    """Ask which meaning each ambiguous word of a text has."""
+    dictionary = Dictionary(options.dictionary)
+    texts = [text for file in list_files(options.text) for text in read_texts(file)]
+    segmenter = load(options.model, dictionary=dictionary)
+    _write_tasks(options, sense_tasks.choice_tasks(texts, segmenter, Inventory(dictionary)))
 
 
 def store(options: Namespace) -> None:
@@ -86,9 +100,12 @@ def store(options: Namespace) -> None:
         dictionary = Dictionary(options.dictionary)
         decisions = [segment_tasks.decide(answered, dictionary) for answered in answers]
         _write_labels(options.output, decisions, pointers=not options.with_text)
-    elif kind in ("cluster", "examples"):
-        to_lines = cluster_tasks.to_lines if kind == "cluster" else example_tasks.to_lines
-        _write(options.output, [line for answered in answers for line in to_lines(answered)])
+    elif kind == "cluster":
+        _write(options.output, [line for item in answers for line in cluster_tasks.to_lines(item)])
+    elif kind in ("examples", "senses"):
+        pointers = kind == "senses" and not options.with_text
+        lines = [c.line(pointers) for item in answers for c in sense_tasks.to_contexts(item)]
+        _write(options.output, lines, contexts.SUFFIX)
     else:
         raise DuanciError(f"{options.tasks}: {kind} is no kind of task; write it with duanci label")
 
@@ -104,14 +121,12 @@ def _write_tasks(options: Namespace, tasks: Iterable[Record]) -> None:
 
 
 def _write_labels(path: Path, decisions: list[segment_tasks.Decision], pointers: bool) -> None:
-    if path.suffix != ".labels":
-        raise DuanciError(f"{path}: training would misread it; end its name with .labels")
-    _write(
-        path,
-        [format_label(label, pointers) for label in segment_tasks.to_labels(decisions, "queued")],
-    )
+    labels = segment_tasks.to_labels(decisions, "queued")
+    _write(path, [format_label(label, pointers) for label in labels], ".labels")
 
 
-def _write(path: Path, lines: list[str]) -> None:
+def _write(path: Path, lines: list[str], suffix: str = "") -> None:
+    if not path.name.endswith(suffix):
+        raise DuanciError(f"{path}: it would be read as plain text; end its name with {suffix}")
     write_new(path, (line + "\n" for line in lines))
     print(f"wrote {len(lines)} lines to {path}")

@@ -24,17 +24,22 @@ def parse_words(items: Sequence[str], genre: str = "") -> Sentence:
     return Sentence(words, names, genre, unknown)
 
 
+def find_public(public: Mapping[str, str], digest: str, place: str) -> str:
+    if (text := public.get(digest.lower())) is None:
+        raise LostSentenceError(
+            f"{place}: points to a public sentence that was not found; "
+            "name the folder of raw text (--raw, or `raw` in a recipe)"
+        )
+    return text
+
+
 def parse_label(line: str, public: Mapping[str, str], place: str) -> Sentence:
     genre, *items = line.split()
     if not items or not genre.isascii():
         raise DuanciError(f"{place}: not a label; write a genre, a tab, then the words")
     if not (pointer := _POINTER.fullmatch(items[0])):
         return parse_words(items, genre.lower())
-    if (text := public.get(pointer[1].lower())) is None:
-        raise LostSentenceError(
-            f"{place}: points to a public sentence that was not found; "
-            "name the folder of raw text (--raw, or `raw` in a recipe)"
-        )
+    text = find_public(public, pointer[1], place)
     lengths = parse_words(items[1:], genre.lower())
     sizes = [int(length) if length.isdecimal() else 0 for length in lengths.words]
     if not all(sizes) or sum(sizes) != len(text):
