@@ -13,7 +13,7 @@ from duanci.senses.reader import Reader
 def compare_senses(
     gold: Sequence[Context], reader: Reader, dictionary: Dictionary
 ) -> dict[str, float]:
-    """Percentages, but for the counts and MRR. `lost` labels name a sense that the dictionary lacks."""
+    """Percentages, but for the counts and MRR. `lost` labels name no sense of the dictionary."""
     ranks, readings, firsts = [], [], []
     for context in gold:
         start, wanted = len(context.before), set(Sense(context.sense).glosses)
