@@ -11,7 +11,7 @@ from duanci.training.batches import group_by_length, make_batch
 from duanci.training.distillation import STATE_SIZE, unpack
 from duanci.training.losses import distillation_loss, path_loss, position_loss, select
 from duanci.training.material import Material
-from duanci.training.network import SpanNetwork
+from duanci.training.network import SpanNetwork, in_float32
 from duanci.training.recipe import Recipe
 from duanci.training.targets import agreeing_edges
 
@@ -70,7 +70,10 @@ class Learner(nn.Module):
             teacher[is_raw] = unpack(taught["scores"])
             wanted = scores.new_tensor(unpack(taught["states"])).view(-1, STATE_SIZE)
             error = (
-                (self.to_teacher(states[-len(wanted) :]).float() - wanted).square().mean(1).sum()
+                (in_float32(self.to_teacher, states[-len(wanted) :]) - wanted)
+                .square()
+                .mean(1)
+                .sum()
             )
             # The states teach a lot early on, and take up room that the scores need later.
             loss = loss + recipe.state_weight * (1 - progress) ** 2 * error

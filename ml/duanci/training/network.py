@@ -16,6 +16,12 @@ from duanci.training.batches import Batch
 WIDTH_SIZE, SPAN_UNITS, NAME_UNITS = 64, 256, 64
 
 
+def in_float32(layer: nn.Module, rows: Tensor) -> Tensor:
+    """For a number of rows that changes each batch: bfloat16 compiles a kernel for every shape."""
+    with torch.autocast(rows.device.type, enabled=False):
+        return layer(rows.float())
+
+
 class SpanHead(nn.Module):
     """score = w2 · relu(W1 · [first; last; width] + b1) + b2, with the published weights' names."""
 
@@ -39,7 +45,7 @@ class SpanHead(nn.Module):
         widths = self.width_embed.weight @ projection.T + self._first_layer.bias
         units = starts.index_select(0, first) + ends.index_select(0, last)
         units = units + widths.index_select(0, lengths.clamp(max=len(widths)) - 1)
-        return self.mlp["3"](units.relu())[:, 0].float()
+        return in_float32(self.mlp["3"], units.relu())[:, 0]
 
     @property
     def _first_layer(self) -> Any:
