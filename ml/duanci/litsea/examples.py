@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,14 +26,21 @@ from duanci.text.folding import Codes, to_codes
 from duanci.text.hash_table import MISSING, Keys
 from duanci.text.reading import read_lines
 
-CHUNK = 8192  # rows
+CHUNK_ROWS, CHUNK_SENTENCES = 8192, 256
 LABELS = {"1": True, "-1": False, "B": True, "O": False}
 _TEMPLATES = len(TEMPLATES)
+
+
+class Lines(NamedTuple):
+    codes: Codes  # sentences, each followed by a line feed
+    is_cut: Flags  # [codes + 1]
+    stops: Indices  # where each sentence ends
 
 
 class Rows(NamedTuple):
     keys: Keys  # [decisions, templates]; MISSING where a file gives none
     labels: Flags  # [decisions] whether a word starts there
+    lines: Lines | None = None  # their text, which a feature file lacks
 
 
 class Corpus:
@@ -43,51 +50,41 @@ class Corpus:
         self, sentences: Sequence[Sequence[str]], language: Language, tag_free: bool
     ) -> None:
         self._types, self._templates = language.types, np.array(templates_of(language, tag_free))
-        self._codes = to_codes("".join(map("".join, sentences)))
-        self._is_cut = np.zeros(len(self._codes) + 1, np.bool_)
-        self._is_cut[np.fromiter(map(len, chain.from_iterable(sentences)), np.int64).cumsum()] = (
-            True
-        )
-        self._bounds = np.cumsum([0, *(sum(map(len, words)) for words in sentences)])
+        self._parts = []
+        for first in range(0, len(sentences), CHUNK_SENTENCES):
+            part = sentences[first : first + CHUNK_SENTENCES]
+            words = [word for sentence in part for word in (*sentence, "\n")]
+            codes = to_codes("".join(words))
+            is_cut = np.zeros(len(codes) + 1, np.bool_)
+            is_cut[np.cumsum([0, *map(len, words)])] = True
+            stops = np.cumsum([sum(map(len, sentence)) + 1 for sentence in part]) - 1
+            self._parts.append(Lines(codes, is_cut, stops))
 
     def __iter__(self) -> Iterator[Rows]:
-        for first in range(0, len(self._codes), CHUNK):
-            arrays = self._codes, self._is_cut, self._bounds, self._types, self._templates
-            yield Rows(*_extract(first, min(first + CHUNK, len(self._codes)), *arrays))
+        for lines in self._parts:
+            yield Rows(*_extract(*lines, self._types, self._templates), lines)
 
 
 @njit(cache=True)
 def _extract(
-    first: int,
-    last: int,
-    codes: Codes,
-    is_cut: Flags,
-    bounds: Indices,
-    types: NDArray[np.int32],
-    templates: Indices,
+    codes: Codes, is_cut: Flags, stops: Indices, types: NDArray[np.int32], templates: Indices
 ) -> tuple[Keys, Flags]:
-    rows, labels = (
-        np.empty((last - first, len(templates)), np.int64),
-        np.empty(last - first, np.bool_),
-    )
-    window, keys, count = np.zeros(16, np.int64), np.empty(_TEMPLATES, np.int64), 0
-    for i in range(first, last):
-        sentence = np.searchsorted(bounds, i, "right")
-        start, state = bounds[sentence - 1], FIRST_STATE
-        if i > start:
-            for earlier in range(max(i - 3, start + 1), i):
-                state = next_state(state, is_cut[earlier])
-            write_keys(codes, start, bounds[sentence], i, state, types, window, keys)
+    rows, labels = np.empty((len(codes), len(templates)), np.int64), np.empty(len(codes), np.bool_)
+    window, keys, count, start = np.zeros(16, np.int64), np.empty(_TEMPLATES, np.int64), 0, 0
+    for stop in stops:
+        state = FIRST_STATE
+        for i in range(start + 1, stop):
+            write_keys(codes, start, stop, i, state, types, window, keys)
             for column, template in enumerate(templates):
                 rows[count, column] = keys[template]
-            labels[count] = is_cut[i]
-            count += 1
+            labels[count], state, count = is_cut[i], next_state(state, is_cut[i]), count + 1
+        start = stop + 1
     return rows[:count], labels[:count]
 
 
 def feature_lines(chunks: Iterable[Rows], language: Language) -> Iterator[str]:
     name = cache(key_names(language.code).name)
-    for keys, labels in chunks:
+    for keys, labels, _ in chunks:
         for row, label in zip(keys.tolist(), labels.tolist(), strict=True):
             yield "\t".join(["1" if label else "-1", *sorted(map(name, row))]) + "\n"
 
@@ -96,7 +93,7 @@ def read_features(path: Path, language: Language, tag_free: bool) -> list[Rows]:
     number, wanted = cache(key_names(language.code).number), templates_of(language, tag_free)
     lines = ((n, line) for n, line in enumerate(read_lines(path), 1) if line.strip())
     chunks = []
-    while chunk := list(islice(lines, CHUNK)):
+    while chunk := list(islice(lines, CHUNK_ROWS)):
         keys, labels = np.full((len(chunk), _TEMPLATES), MISSING), []
         for row, (place, line) in zip(keys, chunk, strict=True):
             label, *names = line.split("\t")

@@ -7,13 +7,15 @@ from numba import njit
 from numpy.typing import NDArray
 
 from duanci.litsea.examples import Rows
-from duanci.litsea.features import key_names
+from duanci.litsea.features import TEMPLATE_BITS, TEMPLATES, key_names
 from duanci.litsea.files import BoundaryModel
 from duanci.litsea.languages import Language
 from duanci.text.cells import Flags
 from duanci.text.hash_table import MISSING, Keys, find_slot, insert, new_table
 
 Doubles = NDArray[np.float64]
+# Keys, values, whether it is closed to new keys, and each template's share of a step.
+Table = tuple[Keys, Doubles, bool, Doubles]
 
 
 class Perceptron:
@@ -21,6 +23,8 @@ class Perceptron:
 
     A `closed` one keeps to the keys of `base`, which wins back most of what pruning lost.
     """
+
+    RATES = np.ones(len(TEMPLATES))
 
     def __init__(
         self,
@@ -43,13 +47,18 @@ class Perceptron:
 
     def learn(self, chunks: Iterable[Rows]) -> None:
         """One pass, in order."""
-        for keys, labels in chunks:
-            if not self._closed and self._count + keys.size > len(self._keys) * 0.7:
+        for rows in chunks:
+            if not self._closed and self._count + rows.keys.size > len(self._keys) * 0.7:
                 used = self._keys != MISSING
-                self._store(self._keys[used], self._values[used], keys.size)
-            settings = self._bias, self._step, self._margin, self._closed, self._visits
-            self._count += _learn(keys, labels, self._keys, self._values, *settings)
-            self._visits += len(labels)
+                self._store(self._keys[used], self._values[used], rows.keys.size)
+            self._count += self._visit(rows, (self._keys, self._values, self._closed, self.RATES))
+            self._visits += len(rows.labels)
+
+    def _visit(self, rows: Rows, table: Table) -> int:
+        """Returns the number of new keys."""
+        return _visit(
+            rows.keys, rows.labels, table, self._bias, self._step, self._margin, self._visits
+        )
 
     def averaged(self, most: int) -> BoundaryModel:
         """The mean of each weight over all visits; only about the `most` largest."""
@@ -69,30 +78,37 @@ class Perceptron:
         self._values[insert(self._keys, keys)] = values
 
 
+@njit(cache=True, inline="always")
+def total(row: Keys, table: Table) -> float:
+    keys, values = table[0], table[1]
+    score = 0.0
+    for key in row:
+        score += values[find_slot(keys, key), 0]
+    return score
+
+
 @njit(cache=True)
-def _learn(
-    rows: Keys,
-    labels: Flags,
-    keys: Keys,
-    values: Doubles,
-    bias: float,
-    step: float,
-    margin: float,
-    closed: bool,
-    visits: int,
-) -> int:
+def update(row: Keys, table: Table, change: float, visits: int) -> int:
     """Returns the number of new keys."""
+    (keys, values, closed, rates), added = table, 0
+    for key in row:
+        rate = rates[key & (1 << TEMPLATE_BITS) - 1] if key != MISSING else 0.0
+        slot = find_slot(keys, key)
+        if rate and (keys[slot] == key or not closed):
+            added += keys[slot] != key
+            keys[slot] = key
+            values[slot, 0] += rate * change
+            values[slot, 1] += rate * change * visits
+    return added
+
+
+@njit(cache=True)
+def _visit(
+    rows: Keys, labels: Flags, table: Table, bias: float, step: float, margin: float, visits: int
+) -> int:
     added = 0
     for i in range(len(rows)):
-        score, sign = bias, 1 if labels[i] else -1
-        for key in rows[i]:
-            score += values[find_slot(keys, key), 0]
+        score, sign = bias + total(rows[i], table), 1 if labels[i] else -1
         if (score >= 0) != labels[i] or sign * score < margin:
-            for key in rows[i]:
-                slot = find_slot(keys, key)
-                if key != MISSING and (keys[slot] == key or not closed):
-                    added += keys[slot] != key
-                    keys[slot] = key
-                    values[slot, 0] += sign * step
-                    values[slot, 1] += sign * step * (visits + i)
+            added += update(rows[i], table, sign * step, visits + i)
     return added

@@ -9,7 +9,7 @@ from duanci.segmentation.lattice import Lattice, Positions, Scores
 
 def best_path(lattice: Lattice, scores: Scores) -> Positions:
     """The ends of the words in the cover with the highest sum. A tie goes to the earlier edge."""
-    return _best_path(lattice.starts, lattice.ends, scores) if len(scores) else lattice.ends
+    return find_best_path(lattice.starts, lattice.ends, scores) if len(scores) else lattice.ends
 
 
 def marginals(lattice: Lattice, scores: Scores) -> tuple[float, Scores]:
@@ -24,7 +24,7 @@ def log_softmax_by_start(lattice: Lattice, scores: Scores) -> Scores:
 
 
 @njit(cache=True, nogil=True)
-def _best_path(starts: Positions, ends: Positions, scores: Scores) -> Positions:
+def find_best_path(starts: Positions, ends: Positions, scores: Scores) -> Positions:
     first, last = starts[0], ends.max()
     best = np.full(last + 1, -np.inf)
     best[first] = 0

@@ -14,7 +14,7 @@ from duanci.text.hash_table import Keys
 from duanci.text.tokens import WORD_MARK, mark_words
 
 # In the units of zh-fast.model, and chosen on the dev sets.
-WORD_COST, NAME_COST = 50, 400
+WORD_COST, NAME_COST = 100, 220
 
 
 class BareSegmenter(Segmenter):

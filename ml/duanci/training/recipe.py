@@ -103,6 +103,7 @@ class PerceptronRecipe(Sources):
                 *self.epochs or [0], *self.keep or [0], self.step
             )
             > 0,
+            "lattice needs tag_free": self.tag_free or not self.lattice,
             "a sweep needs dev": self.dev or len(self.epochs) == len(self.keep) == 1,
         }
 

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from tqdm import trange
 
 from duanci.dictionary.cedict import Dictionary
-from duanci.dictionary.trie import headword_trie
+from duanci.dictionary.trie import Trie, headword_trie
 from duanci.errors import DuanciError
 from duanci.evaluation.metrics import compare
 from duanci.litsea.examples import Rows
@@ -27,6 +27,7 @@ from duanci.loading import find_model
 from duanci.segmentation.perceptron import BareSegmenter, PerceptronScorer
 from duanci.segmentation.segmenter import LatticeSegmenter
 from duanci.text.writing import refuse_to_replace, replacing, write_new
+from duanci.training.lattice_learning import LatticePerceptron
 from duanci.training.perceptron_data import read_data
 from duanci.training.recipe import PerceptronRecipe
 
@@ -41,7 +42,7 @@ def train_perceptron(recipe: PerceptronRecipe, folder: Path) -> Path:
     sources, dev = read_data(recipe, language, dictionary)
     headwords, trie = dictionary.headwords(), headword_trie(dictionary) if recipe.lattice else None
     trials, best, best_f1 = [], None, -1.0
-    for epochs, model in _candidates(recipe, language, sources):
+    for epochs, model in _candidates(recipe, language, sources, trie):
         trial: dict[str, Any] = {
             "epochs": epochs,
             "weights": len(model.weights),
@@ -81,15 +82,19 @@ def train_perceptron(recipe: PerceptronRecipe, folder: Path) -> Path:
 
 
 def _candidates(
-    recipe: PerceptronRecipe, language: Language, sources: list[Iterable[Rows]]
+    recipe: PerceptronRecipe, language: Language, sources: list[Iterable[Rows]], trie: Trie | None
 ) -> Iterator[tuple[int, BoundaryModel]]:
-    perceptron = Perceptron(_base(recipe), language, recipe.step, recipe.margin)
+    def start(base: BoundaryModel, closed: bool) -> Perceptron:
+        settings = base, language, recipe.step, recipe.margin, closed
+        return LatticePerceptron(trie, *settings) if trie else Perceptron(*settings)
+
+    perceptron = start(_base(recipe), closed=False)
     for epoch in trange(1, max(recipe.epochs) + 1, desc="training"):
         perceptron.learn(chain(*sources))
         for keep in recipe.keep if epoch in recipe.epochs else ():
             model = perceptron.averaged(keep)
             if recipe.pruned_epochs:
-                pruned = Perceptron(model, language, recipe.step, recipe.margin, closed=True)
+                pruned = start(model, closed=True)
                 pruned.learn(chain(*sources * recipe.pruned_epochs))
                 model = pruned.averaged(sys.maxsize)
             if recipe.whole_numbers:
