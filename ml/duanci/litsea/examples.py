@@ -62,7 +62,8 @@ class Corpus:
 
     def __iter__(self) -> Iterator[Rows]:
         for lines in self._parts:
-            yield Rows(*_extract(*lines, self._types, self._templates), lines)
+            keys, labels = _extract(*lines, self._types, self._templates)
+            yield Rows(keys, labels, lines)
 
 
 @njit(cache=True)

@@ -10,7 +10,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+from numba import njit, uintp
 from numpy.typing import NDArray
 
 from duanci.litsea.languages import FIRST_PAD, PADS, Language, find_language
@@ -113,20 +113,20 @@ def key_names(language: str) -> KeyNames:
     return KeyNames(find_language(language))
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, forceinline=True)
 def code_at(codes: Codes, start: int, stop: int, i: int) -> int:
     """The character at `i` of the text `codes[start:stop]`, or a pad."""
     if i < start:
         return FIRST_PAD + start - 1 - i
-    return codes[i] if i < stop else FIRST_PAD + 3 + i - stop
+    return codes[uintp(i)] if i < stop else FIRST_PAD + 3 + i - stop
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, forceinline=True)
 def next_state(state: int, starts_word: bool) -> int:
     return (state << 1 | starts_word) & 15 | state & 8
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, forceinline=True)
 def tag_in(state: int, offset: int) -> int:
     return state >> (-1 - offset) & 1 if state >> -offset else 2
 

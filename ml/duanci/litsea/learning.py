@@ -78,7 +78,7 @@ class Perceptron:
         self._values[insert(self._keys, keys)] = values
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, forceinline=True)
 def total(row: Keys, table: Table) -> float:
     keys, values = table[0], table[1]
     score = 0.0

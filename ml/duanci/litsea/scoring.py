@@ -1,7 +1,7 @@
 """Score every gap of a text, with the sign that litsea's own sums give."""
 
 import numpy as np
-from numba import njit
+from numba import njit, uintp
 from numpy.typing import NDArray
 
 from duanci.litsea.features import (
@@ -13,58 +13,57 @@ from duanci.litsea.features import (
     next_state,
     write_keys,
 )
-from duanci.litsea.tables import NEXT_TYPE, PREVIOUS_TYPE
+from duanci.litsea.tables import NEXT_TYPE, PAIR_START, PREVIOUS_TYPE
 from duanci.text.cells import Indices
 from duanci.text.folding import Codes
-from duanci.text.hash_table import Keys, find_slot
+from duanci.text.hash_table import Keys
 
 Whole = NDArray[np.int32]
 _TEMPLATES = len(TEMPLATES)
-_TOO_CLOSE = 32  # Each of 43 weights is rounded by half a unit at most.
 
 
 @njit(cache=True, nogil=True)
 def score_gaps(
     codes: Codes,
     stops: Indices,
-    index: Whole,
+    index: Codes,
     rows: Whole,
-    pair_keys: Keys,
     pairs: Whole,
     windows: Whole,
     has_tags: bool,
+    too_close: int,
     keys: Keys,
     exact: NDArray[np.float64],
 ) -> Whole:
     """[codes + 1] for texts that end at `stops`. A word ends where the score is 0 or more.
 
     Each character adds to the six decisions that can see it, which wait in `a` to `e`.
+    An unsigned index spares the test for a negative one.
     """
     scores, start = np.empty(len(codes) + 1, np.int32), 0
     for stop in stops:
-        a = b = c = d = e = types = last_code = last_row = 0
+        a = b = c = d = e = types = last = 0
         state = FIRST_STATE
         for j in range(start - 2, stop + 2):
-            code = code_at(codes, start, stop, j)
-            row, types = index[code] >> 4, (types << 4 | index[code] & 15) & 0xFFFFFF
-            pair = find_slot(pair_keys, code << 21 | last_code)
-            mixed = (
-                rows[last_row, NEXT_TYPE + (types & 15)]
-                + rows[row, PREVIOUS_TYPE + (types >> 4 & 15)]
-            )
-            score = a + rows[row, 5] + windows[types & 0xFFFF, 0] + windows[types >> 8, state]
-            a = b + rows[row, 4] + pairs[pair, 2]
-            b = c + rows[row, 3] + pairs[pair, 1] + mixed
-            c = d + rows[row, 2] + pairs[pair, 0]
-            d, e, last_code, last_row = e + rows[row, 1], rows[row, 0], code, row
+            entry = index[uintp(code_at(codes, start, stop, j))]
+            row, types = entry >> 4, (types << 4 | entry & 15) & 0xFFFFFF
+            own, before = rows[row], rows[uintp(last)]
+            pair = pairs[uintp(before[PAIR_START] + row)]
+            known = pair[3] == last
+            mixed = before[NEXT_TYPE + (types & 15)] + own[PREVIOUS_TYPE + (types >> 4 & 15)]
+            score = a + own[5] + windows[types & 0xFFFF, 0] + windows[types >> 8, uintp(state)]
+            a = b + own[4] + known * pair[2]
+            b = c + own[3] + known * pair[1] + mixed
+            c = d + own[2] + known * pair[0]
+            d, e, last = e + own[1], own[0], row
             if j - 2 > start:
-                if abs(score) <= _TOO_CLOSE:
+                if abs(score) <= too_close:
                     score = (
                         0
                         if _exact(codes, start, stop, j - 2, state, index, keys, exact) >= 0
                         else -1
                     )
-                scores[j - 2] = score
+                scores[uintp(j - 2)] = score
                 if has_tags:  # Otherwise no decision waits for the last.
                     state = next_state(state, score >= 0)
         scores[stop] = 0
@@ -79,7 +78,7 @@ def _exact(
     stop: int,
     i: int,
     state: int,
-    index: Whole,
+    index: Codes,
     keys: Keys,
     exact: NDArray[np.float64],
 ) -> float:

@@ -16,11 +16,14 @@ from duanci.litsea.features import (
 )
 from duanci.litsea.files import BoundaryModel
 from duanci.litsea.languages import Language
-from duanci.text.hash_table import Keys, insert, new_table
+from duanci.text.hash_table import Keys
+from duanci.text.sparse_rows import interleave
 
-# A character's row: its weight at the offsets -3 to 2, then by the type after it, then before it.
-NEXT_TYPE, PREVIOUS_TYPE, ROW = 8, 20, 32
+# A character's row: its weight at the offsets -3 to 2, where its pairs start, then its weight by
+# the type after it, and by the type before it.
+PAIR_START, NEXT_TYPE, PREVIOUS_TYPE, ROW = 6, 8, 20, 32
 LARGEST_BITS = 24  # 43 weights of this size fit in 31 bits.
+ROUNDING = 32  # Each of 43 weights is rounded by half a unit at most.
 
 
 class Tables(NamedTuple):
@@ -44,13 +47,17 @@ def build_tables(model: BoundaryModel, language: Language) -> Tables:
         [g for g in groups if sum(p.kind == "c" for p in g[0]) == n] for n in range(3)
     )
 
+    index, rows = _merge_characters(single, double, language)
     windows = _merge_types(plain, weights[-1], len(language.type_names))
     has_tags = bool((templates >= FIRST_TAGGED).any())
+    too_close = -1 if (np.ldexp(weights, power) == exact).all() else ROUNDING
     arrays = (
-        *_merge_characters(single, language),
-        *_merge_pairs(double),
+        index,
+        rows,
+        _merge_pairs(double, index, rows),
         windows,
         has_tags,
+        too_close,
         keys,
         exact,
     )
@@ -60,12 +67,14 @@ def build_tables(model: BoundaryModel, language: Language) -> Tables:
 Groups = list[tuple[list[Part], Keys, Any]]  # each template's parts, keys and weights
 
 
-def _merge_characters(groups: Groups, language: Language) -> tuple[Any, Any]:
+def _merge_characters(groups: Groups, pairs: Groups, language: Language) -> tuple[Any, Any]:
     """For each code, 16 times the number of its row plus its type; and the rows."""
     groups = [(sorted(parts), keys, weights) for parts, keys, weights in groups]  # c, then y
-    codes = np.unique(np.concatenate([parts[0].of(keys) for parts, keys, _ in groups]))
-    index, rows = language.types.copy(), np.zeros((len(codes) + 1, ROW), np.int32)
-    index[codes] += 16 * np.arange(1, len(codes) + 1, dtype=np.int32)
+    found = [p.of(keys) for parts, keys, _ in groups + pairs for p in parts if p.kind == "c"]
+    codes, counts = np.unique(np.concatenate(found), return_counts=True)
+    index, rows = language.types.astype(np.uint32), np.zeros((len(codes) + 1, ROW), np.int32)
+    # Common characters have many keys. With low numbers, they lie together in the cache.
+    index[codes[np.argsort(-counts)]] += 16 * np.arange(1, len(codes) + 1, dtype=np.uint32)
     for (character, *types), keys, weights in groups:
         row, own_type = divmod(index[character.of(keys)], 16)
         if not types:
@@ -79,15 +88,19 @@ def _merge_characters(groups: Groups, language: Language) -> tuple[Any, Any]:
     return index, rows
 
 
-def _merge_pairs(groups: Groups) -> tuple[Keys, Any]:
-    """A table of neighbours, and their weights with the first at the offsets -2, -1 and 0."""
-    table = new_table(
-        2 * len(np.unique(np.concatenate([keys >> TEMPLATE_BITS for _, keys, _ in groups])))
-    )
-    pairs = np.zeros((len(table), 4), np.int32)
-    for parts, keys, weights in groups:
-        pairs[insert(table, keys >> TEMPLATE_BITS), parts[0].offset + 2] = weights
-    return table, pairs
+def _merge_pairs(groups: Groups, index: Any, rows: Any) -> Any:
+    """[slots, 4]: a pair's weights with its first character at -2, -1 and 0, then that one's row.
+
+    Its slot is the first row's start plus the second row's number, so finding it takes no search.
+    """
+    places = [(index[a.of(keys)] >> 4, index[b.of(keys)] >> 4) for (a, b), keys, _ in groups]
+    firsts, seconds = np.unique(np.concatenate(places, 1).astype(np.int64), axis=1)
+    rows[:, PAIR_START] = interleave(np.searchsorted(firsts, np.arange(len(rows) + 1)), seconds)
+    pairs = np.zeros((rows[:, PAIR_START].max() + len(rows), 4), np.int32)
+    for (parts, _, weights), (first, second) in zip(groups, places, strict=True):
+        slots = rows[first, PAIR_START] + second
+        pairs[slots, parts[0].offset + 2], pairs[slots, 3] = weights, first
+    return pairs
 
 
 def _merge_types(groups: Groups, bias: int, types: int) -> Any:

@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from duanci.dictionary.trie import LONGEST_WORD, ROOT, Trie, child
+from duanci.dictionary.trie import LONGEST_WORD, ROOT, WORD, Trie, child
 from duanci.text.cells import CUT, FREE, JOINED, Cells, Flags, is_han
 from duanci.text.folding import Codes
 from duanci.text.hash_table import MISSING
@@ -34,7 +34,7 @@ def build_lattice(cells: Cells, trie: Trie, names: bool | Flags) -> Lattice:
     """
     han = is_han(cells.codes)
     goes_on = han & names & (cells.gaps[:-1] == FREE)
-    return Lattice(*_find_edges(cells.codes, cells.gaps, han, goes_on, trie.keys, trie.words))
+    return Lattice(*_find_edges(cells.codes, cells.gaps, han, goes_on, *trie))
 
 
 @njit(cache=True, nogil=True)
@@ -43,8 +43,8 @@ def _find_edges(
     gaps: NDArray[np.int8],
     han: Flags,
     goes_on: Flags,
-    keys: NDArray[np.int64],
-    words: Positions,
+    columns: Codes,
+    nodes: NDArray[np.int32],
 ) -> tuple[Positions, Positions, Flags]:
     room = len(codes) * LONGEST_WORD  # Only the pages that are written take memory.
     starts, ends = np.empty(room, np.int32), np.empty(room, np.int32)
@@ -55,9 +55,9 @@ def _find_edges(
         node, name, shortest = ROOT, han[start], True
         for end in range(start + 1, len(codes) + 1):
             if node != MISSING:
-                node = child(keys, node, codes[end - 1])
+                node = child(columns, nodes, node, codes[end - 1])
             if gaps[end] != JOINED:
-                word = shortest or (node != MISSING and words[node] != MISSING)
+                word = shortest or (node != MISSING and nodes[node, WORD] != MISSING)
                 if word or name:
                     starts[count], ends[count], is_name[count] = start, end, not word
                     count += 1

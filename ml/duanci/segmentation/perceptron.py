@@ -1,7 +1,10 @@
 """A litsea-format model: bare, as litsea runs it, or over the dictionary's lattice."""
 
+from codecs import utf_32_le_decode, utf_32_le_encode
+from typing import Any
+
 import numpy as np
-from numba import njit
+from numba import njit, typeof
 
 from duanci.dictionary.trie import Trie
 from duanci.litsea.scoring import score_gaps
@@ -9,9 +12,10 @@ from duanci.litsea.tables import Tables
 from duanci.segmentation.base import Segmenter
 from duanci.segmentation.lattice import Lattice, Scores, build_lattice
 from duanci.text.cells import LINE_FEED, Cells, Flags, Indices
-from duanci.text.folding import Codes, to_codes, to_text
-from duanci.text.hash_table import Keys
-from duanci.text.tokens import WORD_MARK, mark_words
+from duanci.text.folding import to_codes
+
+WORD_MARK = "\x1f"
+_MARK_CODE = ord(WORD_MARK)
 
 # In the units of zh-fast.model, and chosen on the dev sets.
 WORD_COST, NAME_COST = 100, 220
@@ -22,12 +26,15 @@ class BareSegmenter(Segmenter):
 
     def __init__(self, tables: Tables) -> None:
         self._arrays = tables.arrays
+        # Scoring a sentence takes less time than Numba takes to work out the arguments' types.
+        self._mark = _mark_words.compile(tuple(map(typeof, (b"", bytearray(), *self._arrays))))
 
     def segment(self, text: str) -> list[str]:
-        """One compiled call: a sentence takes less time to score than a call does to make."""
         if not isinstance(text, str) or not text or WORD_MARK in text:
             return super().segment(text)
-        return to_text(_score_and_mark(to_codes(text), *self._arrays)).split(WORD_MARK)
+        marked = bytearray(8 * len(text))
+        del marked[self._mark(utf_32_le_encode(text, "surrogatepass")[0], marked, *self._arrays) :]
+        return utf_32_le_decode(marked, "surrogatepass")[0].split(WORD_MARK)
 
     def _find_cuts(self, text: str, stops: Indices) -> Flags:
         return score_gaps(to_codes(text), stops, *self._arrays) >= 0
@@ -36,10 +43,29 @@ class BareSegmenter(Segmenter):
         return [text[start:end]]
 
 
-@njit(cache=True)
-def _score_and_mark(codes: Codes, *arrays: Keys) -> Codes:
-    stops = np.array([len(codes)])
-    return mark_words(codes, score_gaps(codes, stops, *arrays) >= 0, stops)
+@njit(cache=True, nogil=True)
+def _mark_words(
+    text: bytes,
+    out: bytearray,
+    index: Any,
+    rows: Any,
+    pairs: Any,
+    windows: Any,
+    has_tags: bool,
+    too_close: int,
+    keys: Any,
+    exact: Any,
+) -> int:
+    """Copy UTF-32 `text` to `out`, with a mark between words. Returns the bytes written."""
+    codes, marked, count = np.frombuffer(text, np.uint32), np.frombuffer(out, np.uint32), 0
+    stops = np.full(1, len(codes))
+    scores = score_gaps(codes, stops, index, rows, pairs, windows, has_tags, too_close, keys, exact)
+    for i in range(len(codes)):
+        marked[count] = _MARK_CODE
+        count += scores[i] >= 0
+        marked[count] = codes[i]
+        count += 1
+    return 4 * count
 
 
 class PerceptronScorer:

@@ -7,7 +7,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from duanci.dictionary.cedict import Dictionary
-from duanci.dictionary.trie import ROOT, build_trie, child
+from duanci.dictionary.trie import ROOT, WORD, build_trie, child
 from duanci.errors import DuanciError
 from duanci.text.cells import CUT, JOINED, Cells, to_cells
 from duanci.text.folding import Codes, to_codes
@@ -49,18 +49,18 @@ class UserWords:
 
 @njit(cache=True)
 def _matches(
-    codes: Codes, gaps: NDArray[np.int8], keys: NDArray[np.int64], words: NDArray[np.int32]
+    codes: Codes, gaps: NDArray[np.int8], columns: Codes, nodes: NDArray[np.int32]
 ) -> list[tuple[int, int, int]]:
     """(start, end, word number). A match never begins or ends within a number or a Latin word."""
     found, start = [], 0
     while start < len(codes):
         node, longest, number = ROOT, start + 1, MISSING
         for end in range(start + 1, len(codes) + 1):
-            node = child(keys, node, codes[end - 1])
+            node = child(columns, nodes, node, codes[end - 1])
             if node == MISSING or gaps[start] == JOINED:
                 break
-            if words[node] != MISSING and gaps[end] != JOINED:
-                longest, number = end, words[node]
+            if nodes[node, WORD] != MISSING and gaps[end] != JOINED:
+                longest, number = end, nodes[node, WORD]
         if number != MISSING:
             found.append((start, longest, number))
         start = longest

@@ -5,6 +5,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 MISSING = -1
+MIXER = 0x2545F4914F6CDD1D  # The high bits of a key times this depend on all of the key.
 Keys = NDArray[np.int64]
 
 
@@ -13,11 +14,11 @@ def new_table(room: float) -> Keys:
     return np.full(1 << int(room + 2).bit_length(), MISSING, np.int64)
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True, forceinline=True)
 def find_slot(keys: Keys, key: int) -> int:
     """The slot that holds `key`, or the empty one where it would go."""
     mask = len(keys) - 1
-    slot = (key * 0x2545F4914F6CDD1D >> 36) & mask
+    slot = (key * MIXER >> 36) & mask
     while (keys[slot] != key) & (keys[slot] != MISSING):
         slot = (slot + 1) & mask
     return slot

@@ -8,10 +8,11 @@ import numpy as np
 from numba import njit
 
 from duanci.text.cells import Flags, Indices
-from duanci.text.folding import Codes, to_codes, to_text
+from duanci.text.folding import Codes, to_codes
+from duanci.text.hash_table import MIXER
 
-WORD_MARK, TEXT_MARK = "\x1f", "\x1e"
-_WORD_CODE, _TEXT_CODE = ord(WORD_MARK), ord(TEXT_MARK)
+_KEY_FACTOR = (1 << 21) + 17  # above every code point
+_RECENT_BITS = 15
 
 
 class Token(NamedTuple):
@@ -32,30 +33,48 @@ def cut(text: str, ends: Iterable[int]) -> list[str]:
 def cut_lines(text: str, is_cut: Flags, stops: Indices) -> list[list[str]]:
     """The words of several texts, each ending at one of `stops`, with one character between them.
 
-    `str.split` makes strings several times as fast as slicing does.
+    Making a string costs more than finding the word, so a repeated word is made once.
     """
-    if WORD_MARK in text or TEXT_MARK in text:
-        ranges = zip([0, *(stops[:-1] + 1)], stops, strict=True)
-        return [
-            cut(text[a:b], [*np.flatnonzero(is_cut[a + 1 : b]) + 1, b - a]) if a < b else []
-            for a, b in ranges
-        ]
-    marked = to_text(mark_words(to_codes(text), is_cut, stops))
-    return [line.split(WORD_MARK) if line else [] for line in marked.split(TEXT_MARK)]
+    numbers, ends, places = _number_words(to_codes(text), is_cut, stops)
+    distinct = map(text.__getitem__, map(slice, *places.T.tolist()))
+    words = np.fromiter(distinct, object, len(places)).take(numbers)
+    return [words[a:b].tolist() for a, b in pairwise(ends.tolist())]
 
 
 @njit(cache=True, nogil=True)
-def mark_words(codes: Codes, is_cut: Flags, stops: Indices) -> Codes:
-    marked, count, start = np.empty(2 * len(codes) + 1, np.uint32), 0, 0
-    for stop in stops:
-        for i in range(start, stop):
-            marked[count] = _WORD_CODE
-            count += is_cut[i] & (i > start)
-            marked[count] = codes[i]
-            count += 1
-        marked[count] = _TEXT_CODE
-        count, start = count + 1, stop + 1
-    return marked[: count - 1]
+def _number_words(codes: Codes, is_cut: Flags, stops: Indices) -> tuple[Indices, Indices, Indices]:
+    """Each word's number; where each text's numbers end; and each number's start and end."""
+    numbers, places = np.empty(len(codes), np.int64), np.empty((len(codes), 2), np.int64)
+    ends, cuts = np.zeros(len(stops) + 1, np.int64), np.empty(len(codes) + 1, np.int64)
+    # The last word that had each hash: its key, and its number.
+    recent = np.full((1 << min(int(np.log2(len(codes) + 1)), _RECENT_BITS), 2), -1, np.int64)
+    count = distinct = start = 0
+    for line, stop in enumerate(stops):
+        found = 0
+        for gap in range(start + 1, stop + 1):
+            cuts[found] = gap
+            found += is_cut[gap] | (gap == stop)
+        for word in range(found):
+            end, key = cuts[word], 1
+            for i in range(start, end):
+                key = key * _KEY_FACTOR + codes[i]
+            slot = (key * MIXER >> 36) & (len(recent) - 1)
+            number = recent[slot, 1]
+            same = (
+                number >= 0
+                and recent[slot, 0] == key
+                and places[number, 1] - places[number, 0] == end - start
+            )
+            if same and end - start > 2:  # A shorter word is all in its key.
+                for i in range(end - start):
+                    same &= codes[places[number, 0] + i] == codes[start + i]
+            if not same:
+                number, distinct = distinct, distinct + 1
+                recent[slot, 0], recent[slot, 1] = key, number
+                places[number, 0], places[number, 1] = start, end
+            numbers[count], count, start = number, count + 1, end
+        ends[line + 1], start = count, stop + 1
+    return numbers[:count], ends, places[:distinct]
 
 
 def to_tokens(words: Iterable[str]) -> list[Token]:
