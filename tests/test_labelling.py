@@ -86,13 +86,12 @@ def reply(command, tmp_path):
 
 def test_clusters_are_stored_by_their_text(command, reply, tmp_path):
     groups = [
-        {"senses": [4, 3], "label": "消磨", "frequency": 4},
-        {"senses": [2, 1], "label": "派遣", "frequency": 6},
+        {"senses": [3], "label": "消磨", "frequency": 4},
+        {"senses": [2, 1, 4, 5], "label": "派遣", "frequency": 6},
     ]
     command(*reply("cluster", groups))
-    assert (tmp_path / "a.senses").read_text().splitlines()[
-        0
-    ] == "打發\t打发\tda3 fa5\t4\t消磨\tto pass (the time)"
+    first, _ = (tmp_path / "a.senses").read_text().splitlines()
+    assert first == "打發\t打发\tda3 fa5\t4\t消磨\tto pass (the time)"
 
 
 def test_examples_are_stored_with_their_sense(command, reply, tmp_path):
@@ -110,7 +109,7 @@ def test_examples_are_stored_with_their_sense(command, reply, tmp_path):
     ],
 )
 def test_a_bad_sense_answer_imports_nothing(refusal, reply, tmp_path, kind, content):
-    assert "answers.jsonl:1" in refusal(*reply(kind, content), name="a.senses")
+    assert "answers.jsonl:1" in refusal(*reply(kind, content))
     assert not (tmp_path / "a.senses").exists()
 
 
