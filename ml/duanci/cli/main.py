@@ -1,6 +1,7 @@
 """Parse the command line, and turn a fault into one line and a non-zero exit."""
 
 import argparse
+import io
 import logging
 import os
 import signal
@@ -20,6 +21,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         module.add_commands(commands)
     options = parser.parse_args(arguments)
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     log = logging.getLogger("duanci")
     log.handlers, log.propagate = [logging.StreamHandler()], False
     log.setLevel(logging.INFO)
