@@ -14,7 +14,7 @@ from duanci.text.reading import read_lines, stream_lines
 from duanci.text.tokens import to_tokens
 
 WAITING_LINES = 1024
-BATCH_CHARACTERS = 1 << 16
+BATCH_CHARACTERS = 1 << 15
 
 
 def add_commands(commands: Commands) -> None:

@@ -30,7 +30,7 @@ class Trie(NamedTuple):
 
 def build_trie(codes: Codes) -> Trie:
     """`codes` holds the words, each followed by a line feed."""
-    parents, letters, words = _list_nodes(codes, new_table(1.25 * len(codes)))
+    parents, letters, words = _list_nodes(codes, new_table(len(codes)))
     found, counts = np.unique(letters[1:], return_counts=True)
     columns = np.zeros(sys.maxunicode + 1, np.uint32)
     columns[found[np.argsort(-counts)]] = np.arange(1, len(found) + 1)  # the commonest first
@@ -68,7 +68,7 @@ def child(columns: Codes, nodes: NDArray[np.int32], node: int, code: int) -> int
 @njit(cache=True)
 def _list_nodes(codes: Codes, keys: NDArray[np.int64]) -> NDArray[np.int32]:
     """[3, nodes]: each one's parent, character and word. `keys` is an empty hash table."""
-    listed, numbers = np.full((3, len(codes) + 1), MISSING, np.int32), np.empty(len(keys), np.int32)
+    listed, numbers = np.empty((3, len(codes) + 1), np.int32), np.empty(len(keys), np.int32)
     node, word, count = ROOT, 0, 1
     for code in codes:
         if code == _SEPARATOR:
@@ -78,7 +78,7 @@ def _list_nodes(codes: Codes, keys: NDArray[np.int64]) -> NDArray[np.int32]:
             slot = find_slot(keys, node << 21 | code)
             if keys[slot] == MISSING:
                 keys[slot], numbers[slot] = node << 21 | code, count
-                listed[0, count], listed[1, count] = node, code
+                listed[0, count], listed[1, count], listed[2, count] = node, code, MISSING
                 count += 1
             node = numbers[slot]
     return listed[:, :count]

@@ -1,5 +1,7 @@
 """Score every gap of a text, with the sign that litsea's own sums give."""
 
+from typing import Any
+
 import numpy as np
 from numba import njit, uintp
 from numpy.typing import NDArray
@@ -26,6 +28,7 @@ _TEMPLATES = len(TEMPLATES)
 def score_gaps(
     codes: Codes,
     stops: Indices,
+    scores: NDArray[Any],
     index: Codes,
     rows: Whole,
     pairs: Whole,
@@ -34,28 +37,34 @@ def score_gaps(
     too_close: int,
     keys: Keys,
     exact: NDArray[np.float64],
-) -> Whole:
-    """[codes + 1] for texts that end at `stops`. A word ends where the score is 0 or more.
+) -> None:
+    """Fill `scores` [codes + 1] for texts that end at `stops`. A word ends where one is 0 or more.
 
+    A narrower type than int32 gets the high bits, and so the sign.
     Each character adds to the six decisions that can see it, which wait in `a` to `e`.
     An unsigned index spares the test for a negative one.
     """
-    scores, start = np.empty(len(codes) + 1, np.int32), 0
+    shift, start = 32 - 8 * scores.itemsize, 0
     for stop in stops:
         a = b = c = d = e = types = last = 0
         state = FIRST_STATE
         for j in range(start - 2, stop + 2):
             entry = index[uintp(code_at(codes, start, stop, j))]
             row, types = entry >> 4, (types << 4 | entry & 15) & 0xFFFFFF
-            own, before = rows[row], rows[uintp(last)]
-            pair = pairs[uintp(before[PAIR_START] + row)]
-            known = pair[3] == last
-            mixed = before[NEXT_TYPE + (types & 15)] + own[PREVIOUS_TYPE + (types >> 4 & 15)]
-            score = a + own[5] + windows[types & 0xFFFF, 0] + windows[types >> 8, uintp(state)]
-            a = b + own[4] + known * pair[2]
-            b = c + own[3] + known * pair[1] + mixed
-            c = d + own[2] + known * pair[0]
-            d, e, last = e + own[1], own[0], row
+            before = uintp(last)
+            pair = uintp(rows[before, PAIR_START] + row)
+            known = pairs[pair, 3] == last
+            mixed = (
+                rows[before, NEXT_TYPE + (types & 15)]
+                + rows[row, PREVIOUS_TYPE + (types >> 4 & 15)]
+            )
+            score = (
+                a + rows[row, 5] + windows[types & 0xFFFF, 0] + windows[types >> 8, uintp(state)]
+            )
+            a = b + rows[row, 4] + known * pairs[pair, 2]
+            b = c + rows[row, 3] + known * pairs[pair, 1] + mixed
+            c = d + rows[row, 2] + known * pairs[pair, 0]
+            d, e, last = e + rows[row, 1], rows[row, 0], row
             if j - 2 > start:
                 if abs(score) <= too_close:
                     score = (
@@ -63,12 +72,11 @@ def score_gaps(
                         if _exact(codes, start, stop, j - 2, state, index, keys, exact) >= 0
                         else -1
                     )
-                scores[uintp(j - 2)] = score
+                scores[uintp(j - 2)] = score >> shift
                 if has_tags:  # Otherwise no decision waits for the last.
                     state = next_state(state, score >= 0)
         scores[stop] = 0
         scores[start], start = -1, stop + 1
-    return scores
 
 
 @njit(cache=True)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+from numba import njit, uintp
 from numpy.typing import NDArray
 
 from duanci.dictionary.trie import LONGEST_WORD, ROOT, WORD, Trie, child
@@ -55,14 +55,15 @@ def _find_edges(
         node, name, shortest = ROOT, han[start], True
         for end in range(start + 1, len(codes) + 1):
             if node != MISSING:
-                node = child(columns, nodes, node, codes[end - 1])
-            if gaps[end] != JOINED:
-                word = shortest or (node != MISSING and nodes[node, WORD] != MISSING)
+                node = child(columns, nodes, node, codes[uintp(end - 1)])
+            if gaps[uintp(end)] != JOINED:
+                word = shortest or (node != MISSING and nodes[uintp(node), WORD] != MISSING)
                 if word or name:
-                    starts[count], ends[count], is_name[count] = start, end, not word
+                    at = uintp(count)
+                    starts[at], ends[at], is_name[at] = start, end, not word
                     count += 1
                 shortest = False
-            name = name and end < min(len(codes), start + LONGEST_NAME) and goes_on[end]
-            if gaps[end] == CUT or not (shortest or name or node != MISSING):
+            name = name and end < min(len(codes), start + LONGEST_NAME) and goes_on[uintp(end)]
+            if gaps[uintp(end)] == CUT or not (shortest or name or node != MISSING):
                 break
     return starts[:count], ends[:count], is_name[:count]

@@ -10,12 +10,10 @@ from duanci.dictionary.trie import Trie
 from duanci.litsea.scoring import score_gaps
 from duanci.litsea.tables import Tables
 from duanci.segmentation.base import Segmenter
-from duanci.segmentation.lattice import Lattice, Scores, build_lattice
+from duanci.segmentation.lattice import Lattice, Positions, Scores, build_lattice
 from duanci.text.cells import LINE_FEED, Cells, Flags, Indices
 from duanci.text.folding import to_codes
-
-WORD_MARK = "\x1f"
-_MARK_CODE = ord(WORD_MARK)
+from duanci.text.tokens import MARK_CODE, WORD_MARK
 
 # In the units of zh-fast.model, and chosen on the dev sets.
 WORD_COST, NAME_COST = 100, 220
@@ -37,13 +35,15 @@ class BareSegmenter(Segmenter):
         return utf_32_le_decode(marked, "surrogatepass")[0].split(WORD_MARK)
 
     def _find_cuts(self, text: str, stops: Indices) -> Flags:
-        return score_gaps(to_codes(text), stops, *self._arrays) >= 0
+        signs = np.empty(len(text) + 1, np.int8)
+        score_gaps(to_codes(text), stops, signs, *self._arrays)
+        return np.greater_equal(signs, 0, out=signs.view(np.bool_))
 
     def _split(self, text: str, start: int, end: int) -> list[str]:
         return [text[start:end]]
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _mark_words(
     text: bytes,
     out: bytearray,
@@ -58,10 +58,10 @@ def _mark_words(
 ) -> int:
     """Copy UTF-32 `text` to `out`, with a mark between words. Returns the bytes written."""
     codes, marked, count = np.frombuffer(text, np.uint32), np.frombuffer(out, np.uint32), 0
-    stops = np.full(1, len(codes))
-    scores = score_gaps(codes, stops, index, rows, pairs, windows, has_tags, too_close, keys, exact)
+    stops, scores = np.full(1, len(codes)), np.empty(len(codes) + 1, np.int8)
+    score_gaps(codes, stops, scores, index, rows, pairs, windows, has_tags, too_close, keys, exact)
     for i in range(len(codes)):
-        marked[count] = _MARK_CODE
+        marked[count] = MARK_CODE
         count += scores[i] >= 0
         marked[count] = codes[i]
         count += 1
@@ -74,9 +74,19 @@ class PerceptronScorer:
     def __init__(self, tables: Tables) -> None:
         self._arrays, self._unit = tables
 
-    def weigh(self, cells: Cells, headwords: Trie, names: bool = True) -> tuple[Lattice, Scores]:
+    def weigh(
+        self, cells: Cells, headwords: Trie, names: bool = True
+    ) -> tuple[Lattice, Positions, Scores]:
         stops = np.append(np.flatnonzero(cells.codes == LINE_FEED), len(cells))
-        gaps = score_gaps(cells.codes, stops, *self._arrays).astype(np.float32)
-        gaps = gaps * np.float32(self._unit) - np.float32(WORD_COST)
-        lattice = build_lattice(cells, headwords, names and gaps[:-1] < -WORD_COST)
-        return lattice, gaps.take(lattice.starts) - np.float32(NAME_COST) * lattice.is_name
+        gaps = np.empty(len(cells) + 1, np.int32)
+        score_gaps(cells.codes, stops, gaps, *self._arrays)
+        lattice = build_lattice(cells, headwords, names and gaps[:-1] < 0)
+        return lattice, _score_edges(gaps, self._unit, lattice.starts, lattice.is_name)
+
+
+@njit(cache=True, nogil=True)
+def _score_edges(gaps: Positions, unit: float, starts: Positions, is_name: Flags) -> Scores:
+    scores = np.empty(len(starts), np.float32)
+    for edge, start in enumerate(starts):
+        scores[edge] = gaps[start] * unit - WORD_COST - NAME_COST * is_name[edge]
+    return scores

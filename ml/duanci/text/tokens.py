@@ -8,11 +8,13 @@ import numpy as np
 from numba import njit
 
 from duanci.text.cells import Flags, Indices
-from duanci.text.folding import Codes, to_codes
+from duanci.text.folding import Codes, to_codes, to_text
 from duanci.text.hash_table import MIXER
 
+WORD_MARK = "\x1f"
+MARK_CODE = ord(WORD_MARK)
 _KEY_FACTOR = (1 << 21) + 17  # above every code point
-_RECENT_BITS = 15
+_RECENT_BITS = 16
 
 
 class Token(NamedTuple):
@@ -35,8 +37,12 @@ def cut_lines(text: str, is_cut: Flags, stops: Indices) -> list[list[str]]:
 
     Making a string costs more than finding the word, so a repeated word is made once.
     """
-    numbers, ends, places = _number_words(to_codes(text), is_cut, stops)
-    distinct = map(text.__getitem__, map(slice, *places.T.tolist()))
+    codes = to_codes(text)
+    numbers, ends, places = _number_words(codes, is_cut, stops)
+    if WORD_MARK in text:
+        distinct = [text[a:b] for a, b in places.tolist()]
+    else:  # Splitting is several times as fast as slicing.
+        distinct = to_text(_join(codes, places)).split(WORD_MARK)
     words = np.fromiter(distinct, object, len(places)).take(numbers)
     return [words[a:b].tolist() for a, b in pairwise(ends.tolist())]
 
@@ -75,6 +81,16 @@ def _number_words(codes: Codes, is_cut: Flags, stops: Indices) -> tuple[Indices,
             numbers[count], count, start = number, count + 1, end
         ends[line + 1], start = count, stop + 1
     return numbers[:count], ends, places[:distinct]
+
+
+@njit(cache=True, nogil=True)
+def _join(codes: Codes, places: Indices) -> Codes:
+    joined, count = np.empty(len(codes) + len(places), np.uint32), 0
+    for word in range(len(places)):
+        for i in range(places[word, 0], places[word, 1]):
+            joined[count], count = codes[i], count + 1
+        joined[count], count = MARK_CODE, count + 1
+    return joined[:count]
 
 
 def to_tokens(words: Iterable[str]) -> list[Token]:
