@@ -51,16 +51,11 @@ def build_tables(model: BoundaryModel, language: Language) -> Tables:
     windows = _merge_types(plain, weights[-1], len(language.type_names))
     has_tags = bool((templates >= FIRST_TAGGED).any())
     too_close = -1 if (np.ldexp(weights, power) == exact).all() else ROUNDING
-    arrays = (
-        index,
-        rows,
-        _merge_pairs(double, index, rows),
-        windows,
-        has_tags,
-        too_close,
-        keys,
-        exact,
-    )
+    pairs = _merge_pairs(double, index, rows)
+    # Each array costs time in every call, so the pairs follow the rows, and the weights the keys.
+    rows[:, PAIR_START] += rows.size // 4
+    merged, stored = np.append(rows, pairs), np.append(keys, exact.view(np.int64))
+    arrays = index, merged, windows.ravel(), has_tags, too_close, stored
     return Tables(arrays, math.ldexp(1, power))
 
 
@@ -72,7 +67,9 @@ def _merge_characters(groups: Groups, pairs: Groups, language: Language) -> tupl
     groups = [(sorted(parts), keys, weights) for parts, keys, weights in groups]  # c, then y
     found = [p.of(keys) for parts, keys, _ in groups + pairs for p in parts if p.kind == "c"]
     codes, counts = np.unique(np.concatenate(found), return_counts=True)
-    index, rows = language.types.astype(np.uint32), np.zeros((len(codes) + 1, ROW), np.int32)
+    index, typed = np.zeros(len(language.types), np.uint32), np.flatnonzero(language.types)
+    index[typed] = language.types[typed]  # Pages that stay zero take no memory.
+    rows = np.zeros((len(codes) + 1, ROW), np.int32)
     # Common characters have many keys. With low numbers, they lie together in the cache.
     index[codes[np.argsort(-counts)]] += 16 * np.arange(1, len(codes) + 1, dtype=np.uint32)
     for (character, *types), keys, weights in groups:

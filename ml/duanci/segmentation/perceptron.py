@@ -1,6 +1,7 @@
 """A litsea-format model: bare, as litsea runs it, or over the dictionary's lattice."""
 
 from codecs import utf_32_le_decode, utf_32_le_encode
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,13 +26,14 @@ class BareSegmenter(Segmenter):
     def __init__(self, tables: Tables) -> None:
         self._arrays = tables.arrays
         # Scoring a sentence takes less time than Numba takes to work out the arguments' types.
-        self._mark = _mark_words.compile(tuple(map(typeof, (b"", bytearray(), *self._arrays))))
+        types = tuple(map(typeof, (*self._arrays, b"", bytearray())))
+        self._mark = partial(_mark_words.compile(types), *self._arrays)
 
     def segment(self, text: str) -> list[str]:
         if not isinstance(text, str) or not text or WORD_MARK in text:
             return super().segment(text)
         marked = bytearray(8 * len(text))
-        del marked[self._mark(utf_32_le_encode(text, "surrogatepass")[0], marked, *self._arrays) :]
+        del marked[self._mark(utf_32_le_encode(text, "surrogatepass")[0], marked) :]
         return utf_32_le_decode(marked, "surrogatepass")[0].split(WORD_MARK)
 
     def _find_cuts(self, text: str, stops: Indices) -> Flags:
@@ -45,21 +47,19 @@ class BareSegmenter(Segmenter):
 
 @njit(cache=True)
 def _mark_words(
-    text: bytes,
-    out: bytearray,
     index: Any,
     rows: Any,
-    pairs: Any,
     windows: Any,
     has_tags: bool,
     too_close: int,
-    keys: Any,
-    exact: Any,
+    stored: Any,
+    text: bytes,
+    out: bytearray,
 ) -> int:
     """Copy UTF-32 `text` to `out`, with a mark between words. Returns the bytes written."""
     codes, marked, count = np.frombuffer(text, np.uint32), np.frombuffer(out, np.uint32), 0
-    stops, scores = np.full(1, len(codes)), np.empty(len(codes) + 1, np.int8)
-    score_gaps(codes, stops, scores, index, rows, pairs, windows, has_tags, too_close, keys, exact)
+    stops, scores = (len(codes),), np.empty(len(codes) + 1, np.int8)
+    score_gaps(codes, stops, scores, index, rows, windows, has_tags, too_close, stored)
     for i in range(len(codes)):
         marked[count] = MARK_CODE
         count += scores[i] >= 0
@@ -74,9 +74,7 @@ class PerceptronScorer:
     def __init__(self, tables: Tables) -> None:
         self._arrays, self._unit = tables
 
-    def weigh(
-        self, cells: Cells, headwords: Trie, names: bool = True
-    ) -> tuple[Lattice, Positions, Scores]:
+    def weigh(self, cells: Cells, headwords: Trie, names: bool = True) -> tuple[Lattice, Scores]:
         stops = np.append(np.flatnonzero(cells.codes == LINE_FEED), len(cells))
         gaps = np.empty(len(cells) + 1, np.int32)
         score_gaps(cells.codes, stops, gaps, *self._arrays)
