@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 import torch
 from hypothesis import settings
-from transformers import ElectraConfig, ElectraModel
+from sentence_transformers import SentenceTransformer
+from sentence_transformers.sentence_transformer import modules
+from transformers import BertConfig, BertModel, BertTokenizer, ElectraConfig, ElectraModel
 
 import duanci
 from duanci.cli.main import main
@@ -40,6 +42,17 @@ GOLD = [
     "她 很 有 才能 。",
     "多 练习 才 能 进步 。",
 ]
+SENSE_DICTIONARY = """\
+花 花 [hua1] /flower/to spend (money, time)/
+還 还 [hai2] /still/
+還 还 [huan2] /to pay back/
+"""
+SENSE_LABELS = """\
+花\thua1\tflower\t这朵★花★很香。
+花\thua1\tflower\t她爱看★花★。
+花\thua1\tto spend (money, time)\t他很会★花★钱。
+花\thua1\tto spend (money, time)\t我们★花★了时间。
+"""
 
 
 def unavailable(reason):
@@ -51,6 +64,9 @@ def private_folders(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("DUANCI_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("DUANCI_MODELS", str(tmp_path_factory.mktemp("models")))
+        patch.setenv("ACCELERATE_MIXED_PRECISION", "no")
+        patch.setenv("OMP_NUM_THREADS", "1")  # Two workers share the cores.
+        torch.set_num_threads(1)
         yield
 
 
@@ -72,6 +88,11 @@ def zh(cedict):
 
 
 @pytest.fixture(scope="session")
+def reader(zh, cedict):
+    return duanci.Reader(zh, cedict)
+
+
+@pytest.fixture(scope="session")
 def small_dictionary(tmp_path_factory):
     path = tmp_path_factory.mktemp("dictionary") / "cedict.txt"
     path.write_text(SMALL_DICTIONARY)
@@ -83,7 +104,9 @@ def encoder(tmp_path_factory):
     """A tiny random ELECTRA, with the narrow embeddings of the small published one."""
     folder = tmp_path_factory.mktemp("encoder")
     tokens = ["[PAD]", *(f"[unused{i}]" for i in range(1, 100)), "[UNK]", "[CLS]", "[SEP]"]
-    tokens += sorted(set("".join(GOLD + sample_sentences()[:10]).replace(" ", "")))
+    tokens += sorted(
+        set("".join("".join(GOLD + sample_sentences()[:10] + [SENSE_LABELS, "★☆还"]).split()))
+    )
     torch.manual_seed(0)
     sizes = {"embedding_size": 16, "hidden_size": 32, "intermediate_size": 64}
     config = ElectraConfig(
@@ -100,6 +123,47 @@ def published(encoder, tmp_path_factory):
     folder = shutil.copytree(encoder, tmp_path_factory.mktemp("published") / "final")
     torch.manual_seed(0)
     torch.save(SpanHead(32, 256).state_dict(), folder / "span_head.pt")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def sense_dictionary(tmp_path_factory):
+    path = tmp_path_factory.mktemp("dictionary") / "cedict.txt"
+    path.write_text(SENSE_DICTIONARY)
+    return path
+
+
+def write_recipe(folder, dictionary, distil="", **values):
+    """Of a sense model."""
+    values |= {"kind": "senses", "dictionary": str(dictionary), "encoder_rate": 3e-3, "dropout": 0}
+    lines = [f"{key} = {json.dumps(value)}" for key, value in values.items()]
+    (folder / "recipe.toml").write_text("\n".join([*lines, f"distil = {{{distil}}}"]))
+    return folder / "recipe.toml"
+
+
+@pytest.fixture(scope="session")
+def sense_model(encoder, sense_dictionary, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("senses")
+    (folder / "gold.senses").write_text(SENSE_LABELS)
+    (folder / "dev.senses").write_text("花\thua1\tto spend (money, time)\t不会★花★钱。")
+    values = {"base": str(encoder), "examples": "./gold.senses", "dev": "./dev.senses"}
+    recipe = write_recipe(folder, sense_dictionary, epochs=60, **values)
+    assert main(["train", str(recipe), "-o", str(folder / "run")]) == 0
+    return folder / "run/final"
+
+
+@pytest.fixture(scope="session")
+def published_senses(encoder, tmp_path_factory):
+    """A tiny random BERT in the layout of Wen Reader's GTE checkpoint."""
+    base, folder = tmp_path_factory.mktemp("bert"), tmp_path_factory.mktemp("gte") / "final"
+    tokens = [*(encoder / "vocab.txt").read_text().split(), "[MASK]"]
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "initializer_range": 0.2}
+    config = BertConfig(vocab_size=len(tokens), num_hidden_layers=1, num_attention_heads=2, **sizes)
+    BertModel(config).save_pretrained(base)
+    BertTokenizer({token: i for i, token in enumerate(tokens)}).save_pretrained(base)
+    parts = [modules.Transformer(str(base)), modules.Pooling(32, "cls"), modules.Normalize()]
+    SentenceTransformer(modules=parts, device="cpu").save(str(folder), create_model_card=False)
     return folder
 
 
@@ -131,20 +195,25 @@ def refusal(capfd):
 
 @contextmanager
 def serving(files, headers=lambda body: {}):
-    """A loopback server for a dictionary of paths to bytes or JSON, which may change."""
+    """A loopback server for a dictionary of paths to bytes or JSON, which may change.
+
+    For a POST, the value is a function of the request's JSON.
+    """
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             body = files.get(self.path.partition("?")[0])
+            if self.command == "POST":
+                body = body(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
             self.send_response(404 if body is None else 200)
             body = body if isinstance(body, bytes) else json.dumps(body).encode()
             for name, value in {"Content-Length": len(body), **headers(body)}.items():
                 self.send_header(name, str(value))
             self.end_headers()
-            if self.command == "GET":
+            if self.command != "HEAD":
                 self.wfile.write(body)
 
-        do_HEAD = do_GET
+        do_HEAD = do_POST = do_GET
 
         def log_message(self, *_):
             pass

@@ -2,6 +2,7 @@
 
 import json
 import re
+import runpy
 import sqlite3
 
 import litsea
@@ -11,8 +12,10 @@ import torch
 from conftest import ROOT
 
 from duanci.cli.main import main
+from duanci.evaluation.contexts import read_contexts
 from duanci.evaluation.corpora import read_corpus
 from duanci.export.coreml import open_package
+from duanci.senses.loading import load_ranker
 from duanci.text.writing import sha256
 from duanci.training.checkpoints import load_network
 
@@ -119,7 +122,38 @@ def test_the_test_vectors_are_what_the_app_does(app, bundle):
         ]
 
 
-def test_the_manifest_lists_every_file_and_the_package_is_small(bundle):
+def test_the_app_ranks_senses_as_python_does(bundle, reader):
+    script = runpy.run_path(str(ROOT / "ml/scripts/benchmark_app.py"))
+    app = script["App"](bundle)
+    gold = [*read_contexts(ROOT / "ml/labels/senses/test/written-1.senses", {})][::30]
+    theirs, ours = script["top_1"](app, reader, gold)
+    assert theirs >= ours - 0.07  # Four contexts of 60; the script measures all of them.
+    for vector in json.loads((bundle / "wsd_test_vectors.json").read_text()):
+        assert app.input_ids(vector["text"]) == vector["ids"]
+
+
+def test_a_long_word_that_lost_its_closing_star_is_still_pooled(bundle):
+    tokens = (bundle / "wsd_vocab.txt").read_bytes().decode().split("\n")
+    text = "他们总是这样说★八九不离十的"
+    run = open_package(bundle / "Models/wsd_encoder.mlpackage")
+    (embedding,) = run(np.array([[101, *map(tokens.index, text), 102]]))
+    (wanted,) = load_ranker("zh-senses").encoder.embed(text.replace("★", ""), np.array([[7, 13]]))
+    assert embedding.shape == (512,)
+    assert np.linalg.norm(embedding) == pytest.approx(1, abs=0.01)
+    assert embedding[:256] @ wanted / np.linalg.norm(embedding[:256]) > 0.98
+
+
+def test_a_word_has_a_vector_for_every_meaning_or_for_none(database):
+    query = """
+        SELECT COUNT(embedding), COUNT(*) FROM entries e JOIN sense_clusters c ON c.entry_id = e.id
+        WHERE NOT is_trivial GROUP BY simplified HAVING COUNT(*) > 1
+    """
+    counts = database.execute(query).fetchall()
+    assert all(vectors in (0, meanings) for vectors, meanings in counts)
+    assert sum(vectors > 0 for vectors, _ in counts) > 15_000
+
+
+def test_the_manifest_lists_every_file_and_the_parts_are_small(bundle):
     listed = json.loads((bundle / "manifest.json").read_text())["files"]
     files = [
         path for path in bundle.rglob("*") if path.is_file() and path != bundle / "manifest.json"
@@ -128,7 +162,8 @@ def test_the_manifest_lists_every_file_and_the_package_is_small(bundle):
         str(f.relative_to(bundle)): {"sha256": sha256(f), "bytes": f.stat().st_size} for f in files
     }
     assert {"Licenses/NOTICE.txt", "Licenses/span-model-card.md"} <= listed.keys()
-    assert sum(facts["bytes"] for name, facts in listed.items() if ".mlpackage" in name) <= 8e6
+    for part, most in (("span_scorer_encoder", 8e6), ("wsd_encoder", 30e6), ("cedict", 80e6)):
+        assert 0 < sum(facts["bytes"] for name, facts in listed.items() if part in name) <= most
 
 
 def test_the_database_answers_the_apps_query(database, cedict):

@@ -56,6 +56,7 @@ def test_no_argument_checks_what_is_shipped(command):
     assert [Path(line).name[:6] for line in command("download").splitlines()] == [
         "zh",
         "zh-fas",
+        "zh-sen",
         "cedict",
     ]
 

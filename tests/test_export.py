@@ -29,14 +29,33 @@ def test_a_published_checkpoint_exports_with_options(command, tiny, tmp_path, pr
     assert json.loads((tmp_path / "manifest.json").read_text())["span"]["precision"] == precision
 
 
+def test_a_published_sense_checkpoint_exports(
+    command, published_senses, sense_dictionary, tmp_path
+):
+    command(
+        "export",
+        "wsd",
+        "--model-dir",
+        published_senses,
+        "--dictionary",
+        sense_dictionary,
+        "-o",
+        tmp_path,
+    )
+    embedding = open_package(tmp_path / "Models/wsd_encoder.mlpackage")(np.ones((1, 16)))
+    assert embedding.shape == (1, 32)
+    assert np.linalg.norm(embedding) == pytest.approx(1, abs=0.01)
+    assert (tmp_path / "wsd_vocab.txt").read_text().split()[101] == "[CLS]"
+
+
 def test_a_failed_check_fails_the_command_and_keeps_the_last_export(
     command, refusal, tiny, tmp_path, monkeypatch
 ):
     command("export", *tiny, "-o", tmp_path, "--window=8")
     before, convert = checksums(tmp_path), span.convert
 
-    def convert_badly(encoder, options, package):
-        convert(encoder, options, package)
+    def convert_badly(graph, output, options, package):
+        convert(graph, output, options, package)
         (weights,) = package.rglob("weight.bin")
         ones, twos = (np.full(32, value, np.float16).tobytes() for value in (1, 2))
         weights.write_bytes(weights.read_bytes().replace(ones, twos))  # a LayerNorm's scales
@@ -50,7 +69,8 @@ def test_bundle_reruns_only_what_is_missing_or_stale(
     command, published, small_dictionary, tmp_path
 ):
     model = shutil.copytree(published, tmp_path / "stale")
-    run = "bundle", "--model", model, "--dictionary", small_dictionary, "-o", tmp_path / "out"
+    options = "--model", model, "--senses=frequency", "--dictionary", small_dictionary
+    run = "bundle", *options, "-o", tmp_path / "out"
     database = tmp_path / "out/cedict.sqlite"
     command(*run)
     first, written = checksums(tmp_path / "out"), database.stat().st_mtime_ns

@@ -10,13 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import duanci
-from duanci.dictionary.trie import word_trie
 from duanci.litsea.examples import Corpus, feature_lines
 from duanci.litsea.files import BoundaryModel, read_model
 from duanci.litsea.languages import find_language
-from duanci.litsea.tables import build_tables
-from duanci.segmentation.perceptron import PerceptronScorer
-from duanci.segmentation.segmenter import LatticeSegmenter
 
 PUBLISHED = [
     ("chinese", "zh", "chinese_gsd_test.txt", "rulin_waishi", 90.69),
@@ -184,7 +180,7 @@ def test_a_sweep_keeps_the_best_model_that_fits(command, tmp_path):
     assert (tmp_path / "run/sweep.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_learning_over_the_lattice_tells_a_word_from_its_parts(command, tmp_path):
+def test_learning_over_the_lattice_tells_a_word_from_its_parts(command, small_dictionary, tmp_path):
     (tmp_path / "gold.txt").write_text("\n".join(GOLD))
     path = train(
         command,
@@ -192,10 +188,7 @@ def test_learning_over_the_lattice_tells_a_word_from_its_parts(command, tmp_path
         "run",
         'labels="./gold.txt"\nlattice=true\ntag_free=true\nmargin=60\nepochs=60',
     )
-    scorer = PerceptronScorer(build_tables(read_model(tmp_path / path), find_language("zh")))
-    segmenter = LatticeSegmenter(
-        scorer, word_trie(["研究", "研究生", "生命", "起源", "才能", "练习", "进步"])
-    )
+    segmenter = duanci.load(tmp_path / path, lattice=True, dictionary=small_dictionary)
     assert [" ".join(segmenter.segment(line.replace(" ", ""))) for line in GOLD] == GOLD
 
 

@@ -7,8 +7,10 @@ import pytest
 from conftest import ROOT
 
 import duanci
+from duanci.evaluation.contexts import read_contexts
 from duanci.evaluation.corpora import index_sentences, read_corpus
 from duanci.evaluation.metrics import compare, longest_match
+from duanci.evaluation.sense_metrics import compare_senses
 
 FIVE_TEST_SETS = [
     "zh/zh_gsdsimp-ud-test.conllu",
@@ -63,6 +65,29 @@ def test_the_reported_cases(zh, shared):
             misses.append((case["kind"], words[:40]))
     assert len(misses) <= 3, misses
     assert all(kind in ("ambiguity", "name") for kind, _ in misses), misses
+
+
+def test_the_reported_readings(reader, shared):
+    cases = map(json.loads, (shared / "cases/text.jsonl").read_bytes().splitlines())
+    readings = [(case["text"], *item) for case in cases for item in case.get("reading", {}).items()]
+    assert readings
+    for text, word, pinyin in readings:
+        assert reader.lookup(text, text.index(word)).senses[0].pinyin == pinyin, text
+
+
+def test_senses_in_written_and_in_real_text(reader, shared):
+    public = index_sentences([shared / "data/zh-raw-test"])
+    written, sampled = (
+        compare_senses(
+            [*read_contexts(ROOT / f"ml/labels/senses/test/{name}.senses", public)],
+            reader,
+            reader.inventory,
+        )
+        for name in ("written-1", "sampled")
+    )
+    assert written["top_1"] >= 89
+    assert written["top_3"] >= 99
+    assert 100 - sampled["top_1"] <= (100 - sampled["commonest"]) / 2
 
 
 def test_our_metrics_are_the_reference_ones(headwords, shared):

@@ -18,8 +18,7 @@ TEXTS = [line.replace(" ", "") for line in GOLD]
 
 
 @pytest.fixture
-def recipe(tmp_path, encoder, small_dictionary, monkeypatch):
-    monkeypatch.setenv("ACCELERATE_MIXED_PRECISION", "no")
+def recipe(tmp_path, encoder, small_dictionary):
     (tmp_path / "gold.txt").write_text("\n".join(GOLD))
 
     def write(name="recipe", distil="", **changes):

@@ -4,8 +4,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 
-_TRAIN = ("torch", "transformers", "datasets", "accelerate", "onnx", "pooch", "matplotlib")
-_EXTRAS = {"train": _TRAIN, "export": (*_TRAIN, "coremltools", "filelock")}
+_TRAIN = (
+    "torch",
+    "transformers",
+    "sentence_transformers",
+    "datasets",
+    "accelerate",
+    "onnx",
+    "pooch",
+    "matplotlib",
+)
+_EXTRAS = {
+    "train": _TRAIN,
+    "export": (*_TRAIN, "coremltools", "filelock"),
+    "anthropic": ("anthropic",),
+}
 
 
 class DuanciError(Exception):

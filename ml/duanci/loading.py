@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 from duanci.dictionary.cedict import Dictionary
 from duanci.dictionary.trie import headword_trie
@@ -18,9 +19,12 @@ from duanci.segmentation.perceptron import BareSegmenter, PerceptronScorer
 from duanci.segmentation.segmenter import LatticeSegmenter, Scorer
 from duanci.segmentation.user_words import UserWords
 
-DEFAULT_MODEL, FAST_MODEL = "zh", "zh-fast"
-SHIPPED = {DEFAULT_MODEL: SHIPPED_MODELS / "zh", FAST_MODEL: SHIPPED_MODELS / "zh-fast.model"}
-MOST_DEFAULT_THREADS = 8
+DEFAULT_MODEL, FAST_MODEL, SENSE_MODEL = "zh", "zh-fast", "zh-senses"
+SHIPPED = {
+    DEFAULT_MODEL: SHIPPED_MODELS / "zh",
+    FAST_MODEL: SHIPPED_MODELS / "zh-fast.model",
+    SENSE_MODEL: SHIPPED_MODELS / "zh-senses",
+}
 
 
 def find_model(model: str | Path) -> Path:
@@ -44,15 +48,28 @@ def find_model(model: str | Path) -> Path:
     )
 
 
+def is_sense_model(folder: Path) -> bool:
+    """Ours has vectors; a published one is a sentence-transformers folder."""
+    return (folder / model_folder.VECTORS).is_file() or (folder / "modules.json").is_file()
+
+
+def count_threads(threads: int | None) -> int:
+    if threads is not None and threads < 1:
+        raise DuanciError(f"threads is {threads}; give 1 or more")
+    return threads or os.cpu_count() or 1
+
+
 def load_scorer(model: str | Path, threads: int | None = None) -> Scorer:
     path = find_model(model)
-    if model == FAST_MODEL:
+    if is_sense_model(path):
+        raise DuanciError(
+            f"{model}: is a sense model; give it as senses, and name a segmenter here"
+        )
+    if model == FAST_MODEL or path.is_file():
         return PerceptronScorer(_load_tables(path, "zh"))
     if model == DEFAULT_MODEL or model_folder.is_quantized(path):
         model_folder.verify(path)
-        return model_folder.load_scorer(
-            path, threads or min(os.cpu_count() or 1, MOST_DEFAULT_THREADS)
-        )
+        return model_folder.load_scorer(path, count_threads(threads))
     require_extra("train")
     from duanci.training.checkpoints import load_network  # Only a checkpoint needs torch.
 
@@ -70,26 +87,46 @@ def load(
     user_words: Iterable[str] = (),
     dictionary: str | Path | Dictionary | None = None,
     threads: int | None = None,
+    lattice: bool = False,
 ) -> Segmenter:
     """Load a shipped model by name, or a span model or a litsea file by path.
 
-    A litsea file needs its `language`, and gives exactly litsea's tokens.
+    A litsea file needs its `language`, and gives exactly litsea's tokens. With `lattice`,
+    a Chinese one that was trained for it runs as `zh-fast` does.
     `user_words` always stay whole; one with a bar, as in `才|能`, is always cut there.
-    `dictionary` is a CC-CEDICT file. `threads` defaults to the number of cores, up to 8.
+    `dictionary` is a CC-CEDICT file. `threads` defaults to the number of cores.
     """
-    if threads is not None and threads < 1:
-        raise DuanciError(f"threads is {threads}; give 1 or more")
-    if model != FAST_MODEL and (path := find_model(model)).is_file():
-        if user_words:
-            raise DuanciError(f"{path}: a litsea file takes no user words; use {FAST_MODEL}")
-        return BareSegmenter(_load_tables(path, language))
-    if language and find_language(language).code != "zh":
-        raise DuanciError(f"{model}: is for Chinese; for {language}, name a litsea file")
-    scorer = load_scorer(model, threads)
+    if isinstance(user_words, str):
+        raise TypeError("user_words must be a list of words, not one string")
+    words, lattice = [*user_words], lattice or model == FAST_MODEL
     if not isinstance(dictionary, Dictionary):
         dictionary = Dictionary(dictionary)
-    forced = UserWords(user_words, dictionary) if user_words else None
-    return LatticeSegmenter(scorer, headword_trie(dictionary), forced)
+    count_threads(threads)
+    segmenter: Segmenter
+    if (path := find_model(model)).is_file() and not lattice:
+        if words:
+            raise DuanciError(
+                f"{path}: a litsea file takes no user words when bare; use {FAST_MODEL}"
+            )
+        segmenter = BareSegmenter(_load_tables(path, language))
+    elif language and find_language(language).code != "zh":
+        raise DuanciError(f"{model}: is for Chinese; for {language}, name a litsea file")
+    else:
+        forced = UserWords(words, dictionary) if words else None
+        segmenter = LatticeSegmenter(load_scorer(model, threads), headword_trie(dictionary), forced)
+    options: dict[str, Any] = {
+        "language": language,
+        "user_words": words,
+        "threads": threads,
+        "lattice": lattice,
+    }
+    segmenter.reload = partial(load, lasting_name(model), dictionary=dictionary, **options)
+    return segmenter
+
+
+def lasting_name(model: str | Path) -> str | Path:
+    """What finds the same model in another process, whatever its current folder."""
+    return model if model in SHIPPED else find_model(model).resolve()
 
 
 @cache

@@ -56,13 +56,13 @@ def lac() -> Any:
         return LAC()
 
 
-def electra_small() -> Callable[[str], object]:
-    """The encoder alone, with random weights: no tokeniser, head or decoder."""
+def electra(**shape: int) -> Callable[[str], object]:
+    """The encoder alone, with random weights. The default shape is ELECTRA-small."""
     import torch
     from transformers import ElectraConfig, ElectraModel
 
     torch.set_num_threads(1)
-    model = ElectraModel(ElectraConfig(vocab_size=21128)).eval()
+    model = ElectraModel(ElectraConfig(vocab_size=21128, **shape)).eval()
     return torch.inference_mode()(lambda text: model(torch.ones(1, len(text) + 2).long()))
 
 
@@ -109,12 +109,42 @@ def time_chinese(lines: list[str]) -> None:
         race(name, lines, rounds, {**peer, **ours})
     sentences = [s for line in lines for s in split_sentences(line) if len(s) == SENTENCE]
     for name, run in (
-        ("ELECTRA-small", electra_small()),
+        ("ELECTRA-small", electra()),
         ("zh", zh.segment),
         ("zh-fast", fast.segment),
     ):
         median = statistics.median(seconds(partial(run, sentence)) for sentence in sentences)
         print(f"{SENTENCE} characters | {name} | {median * 1e3:.3f} ms")
+
+
+def time_senses(lines: list[str]) -> None:
+    reader = duanci.Reader(threads=1)
+    reader.lookup("他花了很多钱", 1)
+    sentences = [s for line in lines for s in split_sentences(line) if len(s) == SENTENCE]
+    sizes = {"embedding_size": 512, "hidden_size": 512, "intermediate_size": 2048}
+    span, wsd = electra(), electra(num_hidden_layers=4, num_attention_heads=8, **sizes)
+    # Only taps on an ambiguous word, as the others need no sense model.
+    words = duanci.Reader(senses="frequency").annotate
+    taps = [(s, w.start) for s in sentences for w in [w for w in words(s) if is_ambiguous(w)][-1:]]
+    ours = statistics.median(seconds(partial(reader.lookup, *tap)) for tap in taps)
+    theirs = statistics.median(
+        seconds(partial(span, s)) + seconds(partial(wsd, s[:14])) for s in sentences
+    )
+    print(
+        f"a tap | PyTorch {theirs * 1e3:.1f} ms | ours {ours * 1e3:.2f} ms | {theirs / ours:.1f} x"
+    )
+
+    text, found = "\n".join(lines), []
+    whole = seconds(lambda: found.extend(duanci.Reader(threads=1).annotate(text)))
+    ambiguous = [word for word in found if is_ambiguous(word)]
+    sample = ambiguous[::100]
+    each_word = seconds(lambda: [reader.lookup(text, w.start, w.end) for w in sample])
+    each_word *= len(ambiguous) / len(sample)
+    print(f"annotate | {len(text) / whole:,.0f} characters a second | {each_word / whole:.1f} x")
+
+
+def is_ambiguous(word: duanci.Word) -> bool:
+    return sum(sense.score > 0 for sense in word.senses) > 1
 
 
 def main(checkout: Path) -> None:
@@ -129,6 +159,7 @@ def main(checkout: Path) -> None:
     for language in NOVELS:
         time_perceptron(language, checkout / f"models/{language}.model", lines[language])
     time_chinese(lines["chinese"])
+    time_senses(lines["chinese"])
 
 
 if __name__ == "__main__":

@@ -10,13 +10,13 @@ usage() {
     cat <<END
 usage: run_pipeline.sh STAGE [OPTION...]
 
-  download   check the shipped model and the dictionary, or fetch something by name
-  export     make a checked Core ML package
+  download   check the shipped models and the dictionary, or fetch something by name
+  export     make checked Core ML packages
   bundle     write app_resources/, running the stages above if need be
   test       run the tests
   setup      only make the environment
 
-Any other duanci command (segment, lookup, evaluate, label, train, litsea) works as a stage too.
+Any other duanci command, such as annotate, vocab or train, works as a stage too.
 END
 }
 
@@ -53,7 +53,7 @@ case ${1:-} in
         cd "$root"
         exec "$venv/bin/python" -m pytest "${@:2}"
         ;;
-    download | export | bundle | segment | lookup | evaluate | label | train | litsea)
+    download | export | bundle | segment | lookup | annotate | vocab | evaluate | label | train | litsea)
         set_up
         exec "$venv/bin/duanci" "$@"
         ;;

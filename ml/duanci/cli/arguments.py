@@ -5,7 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeAlias
 
-from duanci.loading import DEFAULT_MODEL
+from duanci.loading import DEFAULT_MODEL, SENSE_MODEL
+from duanci.senses.reader import BY_FREQUENCY
 
 Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
 
@@ -17,18 +18,23 @@ def add_command(commands: Commands, name: str, run: Callable[[Namespace], None])
     return parser
 
 
-def add_model(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--model",
-        "--model-dir",
-        default=DEFAULT_MODEL,
-        help="a shipped name or a folder (default: %(default)s)",
-    )
+def add_model(parser: ArgumentParser, default: str | None = DEFAULT_MODEL) -> None:
+    about = f"a shipped name or a folder (default: {DEFAULT_MODEL})"
+    parser.add_argument("--model", "--model-dir", default=default, help=about)
     add_dictionary(parser)
+
+
+def add_senses(parser: ArgumentParser, default: str | None = None) -> None:
+    about = f"a sense model, or {BY_FREQUENCY} for none (default: {SENSE_MODEL})"
+    parser.add_argument("--senses", default=default, help=about)
 
 
 def add_language(parser: ArgumentParser) -> None:
     parser.add_argument("--language", "-l", help="of a litsea file: zh, ja, ko or en")
+
+
+def add_lattice(parser: ArgumentParser) -> None:
+    parser.add_argument("--lattice", action="store_true", help="run a litsea file as zh-fast runs")
 
 
 def add_dictionary(parser: ArgumentParser) -> None:

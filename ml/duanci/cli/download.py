@@ -8,7 +8,7 @@ from duanci.cli.arguments import Commands, add_command
 from duanci.dictionary.cedict import Dictionary
 from duanci.errors import DuanciError
 from duanci.litsea.files import read_boundary_model
-from duanci.loading import DEFAULT_MODEL, FAST_MODEL, SHIPPED
+from duanci.loading import DEFAULT_MODEL, FAST_MODEL, SENSE_MODEL, SHIPPED
 from duanci.segmentation import model_folder
 
 KINDS = "published or one of them, OWNER/ENCODER, litsea:MODEL@TAG, a URL, cedict or corpora"
@@ -24,6 +24,7 @@ def run(options: Namespace) -> None:
     """Check the shipped models and the dictionary, or fetch something by name."""
     if not options.names:
         model_folder.verify(SHIPPED[DEFAULT_MODEL])
+        model_folder.verify(SHIPPED[SENSE_MODEL])
         read_boundary_model(SHIPPED[FAST_MODEL])
         Dictionary().headwords()
         print(*(f"ready: {path}" for path in (*SHIPPED.values(), Dictionary().path)), sep="\n")

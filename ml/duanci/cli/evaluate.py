@@ -2,9 +2,17 @@
 
 import json
 from argparse import Namespace
+from functools import cache
 from pathlib import Path
 
-from duanci.cli.arguments import Commands, add_command, add_language, add_model
+from duanci.cli.arguments import (
+    Commands,
+    add_command,
+    add_language,
+    add_lattice,
+    add_model,
+    add_senses,
+)
 from duanci.dictionary.cedict import Dictionary
 from duanci.evaluation import contexts
 from duanci.evaluation.corpora import index_sentences, list_files, read_corpus
@@ -12,7 +20,7 @@ from duanci.evaluation.metrics import Mistake, compare
 from duanci.evaluation.sense_metrics import compare_senses
 from duanci.litsea.languages import find_language
 from duanci.loading import load
-from duanci.senses.reader import Reader
+from duanci.senses.reader import Reader, default_senses
 
 
 def add_commands(commands: Commands) -> None:
@@ -21,7 +29,9 @@ def add_commands(commands: Commands) -> None:
         "gold", nargs="+", type=Path, help="CoNLL-U, spaced words, .labels or .senses"
     )
     add_model(parser)
+    add_senses(parser)
     add_language(parser)
+    add_lattice(parser)
     parser.add_argument(
         "--raw", type=Path, action="append", default=[], help="the text that labels point to"
     )
@@ -34,19 +44,26 @@ def add_commands(commands: Commands) -> None:
 def run(options: Namespace) -> None:
     """Score a model on each gold file or folder."""
     public, dictionary = index_sentences(options.raw), Dictionary(options.dictionary)
-    segmenter = load(options.model, language=options.language, dictionary=dictionary)
+    segmenter = load(
+        options.model, language=options.language, lattice=options.lattice, dictionary=dictionary
+    )
     headwords, chinese = (
         dictionary.headwords(),
         find_language(options.language or "zh").code == "zh",
     )
     show = _as_json if options.format == "jsonl" else _as_text
+    reader = cache(
+        lambda: Reader(
+            segmenter, dictionary, senses=options.senses or default_senses(options.model)
+        )
+    )
     for path in options.gold:
         files = list_files([path])
         if sense_files := [file for file in files if contexts.SUFFIX in file.suffixes]:
             labels = [
                 label for file in sense_files for label in contexts.read_contexts(file, public)
             ]
-            print(show(path, compare_senses(labels, Reader(segmenter, dictionary), dictionary), []))
+            print(show(path, compare_senses(labels, reader(), reader().inventory), []))
         if gold := read_corpus([file for file in files if file not in sense_files], public):
             report = compare(
                 gold, segmenter.segment_batch(s.text for s in gold), headwords, chinese

@@ -3,59 +3,80 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from duanci.cli.arguments import Commands, add_command, add_model
+from duanci.cli.arguments import Commands, add_command, add_model, add_senses
 from duanci.dictionary.cedict import Dictionary
 from duanci.errors import DuanciError, require_extra
-from duanci.export.options import IOS_TARGETS, TOLERANCES, Options
-from duanci.loading import find_model
+from duanci.export.options import IOS_TARGETS, SENSE_WINDOW, TOLERANCES, Options
+from duanci.loading import DEFAULT_MODEL, SENSE_MODEL, find_model, is_sense_model
 from duanci.places import PROJECT
+from duanci.senses.loading import find_sense_model
+from duanci.senses.reader import BY_FREQUENCY
 
 
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "export", export)
-    parser.add_argument("kind", nargs="?", choices=("span", "onnx"), default="span")
-    parser.add_argument("--output", "-o", type=Path, help="default for span: models/coreml/NAME")
+    parser.add_argument("kind", nargs="?", choices=("span", "wsd", "onnx"))
+    parser.add_argument("--output", "-o", type=Path, help="default: models/coreml/NAME")
     _add_options(parser)
     parser = add_command(commands, "bundle", bundle)
     parser.add_argument("--output", "-o", type=Path, default=PROJECT / "app_resources")
     parser.add_argument(
         "--lite", action="store_true", help="only the perceptron and the dictionary"
     )
+    add_senses(parser, SENSE_MODEL)
     _add_options(parser)
 
 
 def _add_options(parser: ArgumentParser) -> None:
-    add_model(parser)
+    add_model(parser, default=None)
     default = "(default: %(default)s)"
-    parser.add_argument("--window", type=int, default=Options.window, help=f"in tokens {default}")
+    parser.add_argument(
+        "--window", type=int, help=f"in tokens (default: {Options.window}; wsd: {SENSE_WINDOW})"
+    )
     parser.add_argument("--precision", choices=TOLERANCES, default=Options.precision, help=default)
     parser.add_argument("--ios", type=int, choices=IOS_TARGETS, default=Options.ios, help=default)
 
 
-def _inputs(options: Namespace) -> tuple[Path, Dictionary, Options]:
-    require_extra("export")
-    settings = Options(options.window, options.precision, options.ios)
-    return find_model(options.model), Dictionary(options.dictionary), settings
+def _settings(options: Namespace, kind: str) -> Options:
+    window = SENSE_WINDOW if kind == "wsd" else Options.window
+    return Options(
+        window if options.window is None else options.window, options.precision, options.ios
+    )
 
 
 def export(options: Namespace) -> None:
-    """Make a checked Core ML package (span), or an int8 folder for duanci.load (onnx)."""
-    model, dictionary, settings = _inputs(options)
-    if options.kind == "span":
-        from duanci.export.stages import export_folder, export_span
+    """Make checked Core ML packages (span, wsd), or an int8 folder for Python (onnx)."""
+    require_extra("export")
+    dictionary = Dictionary(options.dictionary)
+    model = find_model(options.model or (SENSE_MODEL if options.kind == "wsd" else DEFAULT_MODEL))
+    kind = options.kind or ("wsd" if is_sense_model(model) else "span")
+    if kind == "onnx":
+        if not options.output or _settings(options, kind) != Options():
+            raise DuanciError(
+                "export onnx needs --output, and takes no --window, --precision or --ios"
+            )
+        from duanci.export.quantizing import quantize_senses, quantize_span
 
-        export_span(model, options.output or export_folder(model), dictionary, settings)
-    elif options.output and settings == Options():
-        from duanci.export.quantizing import export_onnx
+        (quantize_senses if is_sense_model(model) else quantize_span)(
+            model, options.output, dictionary
+        )
+        return
+    from duanci.export.stages import export_folder, export_model
 
-        export_onnx(model, options.output, dictionary)
-    else:
-        raise DuanciError("export onnx needs --output, and takes no --window, --precision or --ios")
+    models = {kind: find_sense_model(model) if kind == "wsd" else model}
+    if not (options.kind or options.model or options.output or options.window):
+        models["wsd"] = find_sense_model(SENSE_MODEL)
+    for kind, model in models.items():
+        output = options.output or export_folder(model)
+        export_model(kind, model, output, dictionary, _settings(options, kind))
 
 
 def bundle(options: Namespace) -> None:
     """Write all that the iOS app loads, exporting first if need be."""
-    model, dictionary, settings = _inputs(options)
+    require_extra("export")
     from duanci.export.stages import make_bundle
 
-    make_bundle(None if options.lite else model, options.output, dictionary, settings)
+    models = {} if options.lite else {"span": find_model(options.model or DEFAULT_MODEL)}
+    if models and options.senses != BY_FREQUENCY:
+        models["wsd"] = find_sense_model(options.senses)
+    make_bundle(models, options.output, Dictionary(options.dictionary), _settings(options, "span"))

@@ -6,19 +6,28 @@ from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 
-from duanci.cli.arguments import Commands, add_command, add_dictionary, add_model, positive
+from duanci.cli import label_tools
+from duanci.cli.arguments import (
+    Commands,
+    add_command,
+    add_dictionary,
+    add_model,
+    add_senses,
+    positive,
+)
 from duanci.dictionary.cedict import Dictionary
 from duanci.errors import DuanciError
-from duanci.evaluation import contexts
-from duanci.evaluation.corpora import list_files, read_corpus, read_texts
-from duanci.evaluation.labels import format_label
+from duanci.evaluation.corpora import list_texts, read_corpus
 from duanci.labelling import cluster_tasks, segment_tasks, sense_tasks
 from duanci.labelling.answers import Record, read_answers
+from duanci.labelling.files import write_labels
+from duanci.labelling.importing import SUFFIXES, decision_lines, to_lines
 from duanci.labelling.queueing import make_queue
 from duanci.loading import load, load_scorer
 from duanci.senses.inventory import Inventory
-from duanci.text.reading import read_lines
-from duanci.text.writing import refuse_to_replace, write_new
+from duanci.senses.reader import Reader
+from duanci.text.word_lists import read_word_list
+from duanci.text.writing import refuse_to_replace
 
 
 def add_commands(commands: Commands) -> None:
@@ -33,7 +42,11 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--student", help="a second model; where the two differ comes first")
     _add_task_output(parser)
 
-    for name, run in (("cluster", ask_cluster), ("examples", ask_examples)):
+    for name, run in (
+        ("cluster", ask_cluster),
+        ("translate", ask_translate),
+        ("examples", ask_examples),
+    ):
         parser = add_command(steps, name, run)
         parser.add_argument("words", type=Path, help="a file with a word on each line")
         add_dictionary(parser)
@@ -43,6 +56,10 @@ def add_commands(commands: Commands) -> None:
     parser = add_command(steps, "senses", ask_senses)
     parser.add_argument("text", nargs="+", type=Path, help="files or folders of raw text")
     add_model(parser)
+    parser.add_argument(
+        "--unsure", action="store_true", help="where --senses is unsure comes first"
+    )
+    add_senses(parser)
     _add_task_output(parser)
 
     parser = add_command(steps, "import", store)
@@ -51,6 +68,7 @@ def add_commands(commands: Commands) -> None:
     add_dictionary(parser)
     parser.add_argument("--output", "-o", type=Path, required=True, help="a new file of labels")
     parser.add_argument("--with-text", action="store_true", help="store sentences, not hashes")
+    label_tools.add_commands(steps)
 
 
 def _add_task_output(parser: ArgumentParser) -> None:
@@ -64,69 +82,62 @@ def ask_segment(options: Namespace) -> None:
         raise DuanciError("name some raw text, or give both --gold and --accepted")
     refuse_to_replace(options.output, options.accepted)
     dictionary = Dictionary(options.dictionary)
-    texts = [text for file in list_files(options.text) for text in read_texts(file)]
+    texts = list_texts(options.text)
     student = load_scorer(options.student) if options.student else None
     queue, accepted = make_queue(
         texts, read_corpus(options.gold), dictionary, load_scorer(options.model), student
     )
     if options.accepted:
-        _write_labels(options.accepted, accepted, pointers=False)
+        write_labels(
+            options.accepted, decision_lines(accepted, pointers=False), SUFFIXES["segment"]
+        )
     _write_tasks(options, (segment_tasks.make_task(stretch, dictionary) for stretch in queue))
 
 
 def ask_cluster(options: Namespace) -> None:
     """Ask for the sense clusters of each word that has several senses."""
-    _write_tasks(options, cluster_tasks.make_tasks(_words(options), Dictionary(options.dictionary)))
+    _write_tasks(
+        options,
+        cluster_tasks.make_tasks(read_word_list(options.words), Dictionary(options.dictionary)),
+    )
+
+
+def ask_translate(options: Namespace) -> None:
+    """Ask for a Chinese label for each cluster of each word."""
+    inventory = Inventory(Dictionary(options.dictionary))
+    _write_tasks(options, cluster_tasks.translation_tasks(read_word_list(options.words), inventory))
 
 
 def ask_examples(options: Namespace) -> None:
     """Ask for sentences that show each cluster of each word."""
     inventory = Inventory(Dictionary(options.dictionary))
-    _write_tasks(options, sense_tasks.example_tasks(_words(options), inventory, options.count))
+    _write_tasks(
+        options, sense_tasks.example_tasks(read_word_list(options.words), inventory, options.count)
+    )
 
 
 def ask_senses(options: Namespace) -> None:
     """Ask which meaning each ambiguous word of a text has."""
+    refuse_to_replace(options.output)
     dictionary = Dictionary(options.dictionary)
-    texts = [text for file in list_files(options.text) for text in read_texts(file)]
-    segmenter = load(options.model, dictionary=dictionary)
-    _write_tasks(options, sense_tasks.choice_tasks(texts, segmenter, Inventory(dictionary)))
+    texts = list_texts(options.text)
+    taps: Iterable[sense_tasks.Tap]
+    if options.unsure:
+        reader = Reader(options.model, dictionary, senses=options.senses)
+        taps = sense_tasks.unsure_words(texts, reader)
+    else:
+        taps = sense_tasks.sampled_words(texts, load(options.model, dictionary=dictionary))
+    _write_tasks(options, sense_tasks.choice_tasks(taps, Inventory(dictionary)))
 
 
 def store(options: Namespace) -> None:
     """Check the answers to tasks, and store them as labels. One bad answer stores nothing."""
     answers = read_answers(options.tasks, options.answers)
-    if (kind := answers[0].task["task"]) == "segment":
-        dictionary = Dictionary(options.dictionary)
-        decisions = [segment_tasks.decide(answered, dictionary) for answered in answers]
-        _write_labels(options.output, decisions, pointers=not options.with_text)
-    elif kind == "cluster":
-        _write(options.output, [line for item in answers for line in cluster_tasks.to_lines(item)])
-    elif kind in ("examples", "senses"):
-        pointers = kind == "senses" and not options.with_text
-        lines = [c.line(pointers) for item in answers for c in sense_tasks.to_contexts(item)]
-        _write(options.output, lines, contexts.SUFFIX)
-    else:
-        raise DuanciError(f"{options.tasks}: {kind} is no kind of task; write it with duanci label")
-
-
-def _words(options: Namespace) -> list[str]:
-    return [word for line in read_lines(options.words) for word in line.split()[:1]]
+    lines = to_lines(answers, Dictionary(options.dictionary), pointers=not options.with_text)
+    write_labels(options.output, lines, SUFFIXES.get(answers[0].task["task"], ""))
 
 
 def _write_tasks(options: Namespace, tasks: Iterable[Record]) -> None:
-    _write(
+    write_labels(
         options.output, [json.dumps(t, ensure_ascii=False) for t in islice(tasks, options.limit)]
     )
-
-
-def _write_labels(path: Path, decisions: list[segment_tasks.Decision], pointers: bool) -> None:
-    labels = segment_tasks.to_labels(decisions, "queued")
-    _write(path, [format_label(label, pointers) for label in labels], ".labels")
-
-
-def _write(path: Path, lines: list[str], suffix: str = "") -> None:
-    if not path.name.endswith(suffix):
-        raise DuanciError(f"{path}: it would be read as plain text; end its name with {suffix}")
-    write_new(path, (line + "\n" for line in lines))
-    print(f"wrote {len(lines)} lines to {path}")

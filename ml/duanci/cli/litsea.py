@@ -7,7 +7,7 @@ from pathlib import Path
 from duanci.cli.arguments import Commands, add_command, add_language, positive
 from duanci.evaluation.corpora import read_corpus
 from duanci.litsea.examples import Corpus, feature_lines
-from duanci.litsea.files import ClassModel, read_model
+from duanci.litsea.files import read_collapsed
 from duanci.litsea.languages import find_language
 from duanci.text.writing import write_new
 
@@ -37,6 +37,4 @@ def features(options: Namespace) -> None:
 
 def collapse(options: Namespace) -> None:
     """Turn a perceptron with the classes B and O into a boundary model, and prune it."""
-    model = read_model(options.model)
-    boundary = model.collapsed() if isinstance(model, ClassModel) else model
-    write_new(options.output, [boundary.pruned(options.keep).text()])
+    write_new(options.output, [read_collapsed(options.model).pruned(options.keep).text()])

@@ -3,10 +3,11 @@
 import json
 from argparse import Namespace
 
-from duanci.cli.arguments import Commands, add_command, add_model
+from duanci.cli.arguments import Commands, add_command, add_model, add_senses
 from duanci.dictionary.pinyin import with_tone_marks
 from duanci.errors import DuanciError
-from duanci.senses.reader import Reader, Word
+from duanci.senses.reader import Reader
+from duanci.senses.words import Word
 
 
 def add_commands(commands: Commands) -> None:
@@ -17,12 +18,13 @@ def add_commands(commands: Commands) -> None:
     )
     parser.add_argument("end", nargs="?", type=int, help="the end of a selection")
     add_model(parser)
+    add_senses(parser)
     parser.add_argument("--format", choices=("text", "jsonl"), default="text")
 
 
 def run(options: Namespace) -> None:
-    """Show the word at a place in a text, and its meanings, the commonest first."""
-    reader = Reader(options.model, options.dictionary)
+    """Show the word at a place in a text, and its meanings, the best first."""
+    reader = Reader(options.model, options.dictionary, senses=options.senses)
     if options.start is None:
         words = [word for word in reader.annotate(options.text) if word.senses or word.parts]
     else:

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from duanci.cli import download, evaluate, export, label, litsea, lookup, segment, train
+from duanci.cli import books, download, evaluate, export, label, litsea, lookup, segment, train
 from duanci.errors import DuanciError
 
 
@@ -17,7 +17,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser("duanci", description="Find the words of Chinese text.")
     parser.add_argument("--version", action="version", version=version("duanci"))
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (segment, lookup, evaluate, label, train, litsea, download, export):
+    for module in (segment, lookup, books, evaluate, label, train, litsea, download, export):
         module.add_commands(commands)
     options = parser.parse_args(arguments)
 

@@ -8,10 +8,18 @@ from collections.abc import Iterator
 from queue import Queue
 from threading import Thread
 
-from duanci.cli.arguments import Commands, add_command, add_language, add_model, positive
+from duanci.cli.arguments import (
+    Commands,
+    add_command,
+    add_language,
+    add_lattice,
+    add_model,
+    positive,
+)
 from duanci.loading import load
 from duanci.text.reading import read_lines, stream_lines
 from duanci.text.tokens import to_tokens
+from duanci.text.word_lists import read_word_list
 
 WAITING_LINES = 1024
 BATCH_CHARACTERS = 1 << 15
@@ -22,6 +30,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("files", nargs="*", metavar="FILE", help="default, or -: standard input")
     add_model(parser)
     add_language(parser)
+    add_lattice(parser)
     parser.add_argument("--format", choices=("text", "jsonl"), default="text")
     parser.add_argument("--user-words", metavar="FILE", help="one a line; 才|能 forces a split")
     parser.add_argument("--encoding", help="of the input (default: detected)")
@@ -33,7 +42,8 @@ def run(options: Namespace) -> None:
     segmenter = load(
         options.model,
         language=options.language,
-        user_words=list(read_lines(options.user_words)) if options.user_words else (),
+        lattice=options.lattice,
+        user_words=read_word_list(options.user_words) if options.user_words else (),
         dictionary=options.dictionary,
         threads=options.threads,
     )

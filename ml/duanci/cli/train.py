@@ -6,7 +6,7 @@ from pathlib import Path
 from duanci.cli.arguments import Commands, add_command
 from duanci.errors import require_extra
 from duanci.places import PROJECT, corpora_folder, runs_folder
-from duanci.training.recipe import PerceptronRecipe, read_recipe
+from duanci.training.recipe import PerceptronRecipe, Recipe, read_recipe
 
 
 def add_commands(commands: Commands) -> None:
@@ -26,8 +26,10 @@ def run(options: Namespace) -> None:
         from duanci.training.sweep import train_perceptron
 
         print(train_perceptron(recipe, folder))
-    else:
-        from duanci.training.trainer import train
+        return
+    from duanci.training.senses.trainer import train_senses
+    from duanci.training.trainer import train
 
-        if final := train(recipe, folder):
-            print(final)
+    final = train(recipe, folder) if isinstance(recipe, Recipe) else train_senses(recipe, folder)
+    if final:
+        print(final)

@@ -21,10 +21,11 @@ REMEDY = "check the name and the network, or set HF_ENDPOINT to a mirror"
 
 
 def download_published(name: str) -> Path:
-    """A span model must load before it replaces the last copy."""
+    """A model must load before it replaces the last copy."""
     from duanci.training.checkpoints import load_network
+    from duanci.training.senses.checkpoints import load_any
 
-    check = load_network if name.startswith("cws") else Path.exists
+    check = load_network if name.startswith("cws") else load_any
     target = models_folder() / name.replace("-", "_") / "final"
     return _fetch(PUBLISHED_REPOSITORY, f"{name}/", target, check)
 

@@ -57,12 +57,19 @@ def download_corpora(github: str, table: Path = CORPORA) -> Path:
                 continue
             log.info("fetching %s", name)
             files = [file for source in sources for file in _files(github, source, Path(scratch))]
-            read = read_lines if ".conllu" in name else read_sentences
             with replacing(target) as new:
                 with lzma.open(new, "wt", encoding="utf-8") as output:
-                    output.writelines(line + "\n" for file in files for line in read(file))
+                    output.writelines(line + "\n" for line in _lines(name, files))
                 read_corpus([new])
     return corpora_folder()
+
+
+def _lines(name: str, files: list[Path]) -> Iterator[str]:
+    """The sources of a table are its columns; those of any other file follow one another."""
+    if ".tsv" in name:
+        return map("\t".join, zip(*map(read_lines, files), strict=False))
+    read = read_lines if ".conllu" in name else read_sentences
+    return (line for file in files for line in read(file))
 
 
 def _files(github: str, source: str, scratch: Path) -> Iterator[Path]:

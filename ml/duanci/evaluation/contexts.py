@@ -1,10 +1,11 @@
 """Words in sentences, labelled with their senses. docs/labels.md gives the format."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from duanci.dictionary.entries import Sense
 from duanci.errors import DuanciError
 from duanci.evaluation.labels import find_public
 from duanci.evaluation.sentences import sentence_hash
@@ -29,6 +30,9 @@ class Context(NamedTuple):
     def text(self) -> str:
         return self.before + self.word + self.after
 
+    def is_shown_by(self, pinyin: str, glosses: Iterable[str]) -> bool:
+        return pinyin == self.pinyin and set(Sense(self.sense).glosses) <= set(glosses)
+
     def line(self, pointer: bool) -> str:
         start = len(self.before)
         starred = f"{self.before}★{self.word}★{self.after}"
@@ -41,13 +45,19 @@ def split_starred(sentence: str) -> tuple[str, ...]:
     return match.groups() if (match := _STARRED.fullmatch(sentence)) else ()
 
 
-def read_contexts(path: Path, public: Mapping[str, str]) -> Iterator[Context]:
+def read_contexts(
+    path: Path, public: Mapping[str, str], lost: list[str] | None = None
+) -> Iterator[Context]:
+    """A label whose text is not in `public` is an error, unless `lost` collects its place."""
     for number, line in enumerate(read_lines(path), 1):
         if not line.strip():
             continue
         *key, sentence = line.strip().split("\t")
         parts = split_starred(sentence)
         if pointer := _POINTER.fullmatch(sentence):
+            if lost is not None and pointer[1] not in public:
+                lost.append(f"{path}:{number}")
+                continue
             text, start, end = (
                 find_public(public, pointer[1], f"{path}:{number}"),
                 int(pointer[2]),

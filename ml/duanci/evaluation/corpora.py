@@ -5,6 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
+from duanci.books.book import make_book
+from duanci.books.epub import MOST_TEXT_BYTES
+from duanci.books.reading import HTML_SUFFIXES, read_book_lines
 from duanci.errors import DuanciError
 from duanci.evaluation.labels import LostSentenceError, parse_label
 from duanci.evaluation.sentences import Sentence, sentence_hash
@@ -33,15 +36,30 @@ def _hidden(path: Path) -> bool:
 
 
 def index_sentences(paths: Iterable[Path]) -> dict[str, str]:
-    """The sentences of raw text files, by the hash that labels point to."""
-    texts = chain.from_iterable(map(read_texts, list_files(paths)))
-    return {sentence_hash(text): text for text in texts}
+    """The sentences of raw text files, by the hash that labels point to.
+
+    A label may point to a line of a hard-wrapped book, as well as to a whole sentence of it.
+    """
+    files = list_files(paths)
+    lines = (read_sentences(f) for f in files if f.suffix.lower() in {".txt", *HTML_SUFFIXES})
+    return {sentence_hash(text): text for text in chain(*map(read_texts, files), *lines)}
+
+
+def list_texts(paths: Iterable[Path]) -> list[str]:
+    """Each distinct sentence of some files and folders."""
+    return [*dict.fromkeys(text for file in list_files(paths) for text in read_texts(file))]
 
 
 def read_texts(path: Path) -> Iterable[str]:
-    """The sentences of a raw text file, or of a treebank."""
+    """The sentences of a book, a raw text file or a treebank."""
+    suffix = path.suffix.lower()
     if ".conllu" in path.name.lower():
         return (sentence.text for sentence in read_corpus([path]))
+    if suffix in {".epub", *HTML_SUFFIXES} or (
+        suffix == ".txt" and path.stat().st_size < MOST_TEXT_BYTES
+    ):
+        chapters = make_book(*read_book_lines(path)).chapters
+        return read_sentences(path, (line for c in chapters for line in c.text.split("\n")))
     return read_sentences(path)
 
 

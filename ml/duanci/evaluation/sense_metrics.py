@@ -1,50 +1,80 @@
-"""How high a reader ranks the labelled sense."""
+"""How high a reader ranks the labelled sense, beside two baselines that ignore the sentence."""
 
 from collections.abc import Sequence
 from statistics import fmean
 
-from duanci.dictionary.cedict import Dictionary
-from duanci.dictionary.entries import Sense
 from duanci.errors import DuanciError
 from duanci.evaluation.contexts import Context
+from duanci.evaluation.readings import Reading
+from duanci.senses.inventory import Inventory
 from duanci.senses.reader import Reader
+
+MANY_CLUSTERS = 5
+BINS = 10
 
 
 def compare_senses(
-    gold: Sequence[Context], reader: Reader, dictionary: Dictionary
+    gold: Sequence[Context], reader: Reader, inventory: Inventory
 ) -> dict[str, float]:
-    """Percentages, but for the counts and MRR. `lost` labels name no sense of the dictionary."""
-    ranks, readings, firsts = [], [], []
+    """Percentages, but for the counts and MRR.
+
+    `lost` labels name no sense of the dictionary, and `plain` ones a word with one meaning.
+    """
+    lost = 0
+    ranks, many, readings, commonest, first, confidences = [], [], [], [], [], []
     for context in gold:
-        start, wanted = len(context.before), set(Sense(context.sense).glosses)
+        clusters = [c for c in inventory.shown_for(context.word) if not c.is_trivial]
+        right = [c for c in clusters if context.is_shown_by(c.entry.pinyin, c.glosses)]
+        lost += not right
+        if not right or len(clusters) == 1:
+            continue
+        start = len(context.before)
         senses = reader.lookup(context.text, start, start + len(context.word)).senses
-        right = [
-            (s.traditional, s.pinyin) == context[:2] and wanted <= set(s.glosses) for s in senses
+        ranks.append([context.is_shown_by(s.pinyin, s.glosses) for s in senses].index(True) + 1)
+        many += ranks[-1:] * (len(clusters) >= MANY_CLUSTERS)
+        readings.append(senses[0].pinyin.lower() == context.pinyin.lower())
+        confidences.append(senses[0].score)
+        commonest.append(clusters[0] in right)
+        entries = inventory.dictionary.lookup(context.word) + [
+            cluster.entry for cluster in clusters
         ]
-        if any(right):
-            ranks.append(right.index(True) + 1)
-            readings.append(senses[0].pinyin.lower() == context.pinyin.lower())
-            listed = (
-                (e, s)
-                for e in dictionary.lookup(context.word)
-                for s in e.senses
-                if not s.is_trivial
-            )
-            entry, first = next(listed, (None, Sense("")))
-            firsts.append(
-                bool(entry and entry.pinyin == context.pinyin)
-                and set(first.glosses) <= set(senses[ranks[-1] - 1].glosses)
-            )
+        entry, sense = next((e, s) for e in entries for s in e.senses if not s.is_trivial)
+        first.append(any(c.entry.pinyin == entry.pinyin and sense in c.senses for c in right))
     if not ranks:
         raise DuanciError(
-            "no label names a sense of this dictionary; check the labels and --dictionary"
+            "no label names a sense of an ambiguous word; check the labels and --dictionary"
         )
-    return {
-        "contexts": len(ranks),
-        "lost": len(gold) - len(ranks),
-        "top_1": round(100 * fmean(rank == 1 for rank in ranks), 2),
-        "top_3": round(100 * fmean(rank <= 3 for rank in ranks), 2),
-        "mrr": round(fmean(1 / rank for rank in ranks), 3),
-        "reading": round(100 * fmean(readings), 2),
-        "first_sense": round(100 * fmean(firsts), 2),
+    shares = {
+        "top_1": fmean(rank == 1 for rank in ranks),
+        "top_3": fmean(rank <= 3 for rank in ranks),
+        "top_3_of_many": fmean(rank <= 3 for rank in many or [1]),
+        "reading": fmean(readings),
+        "calibration": _calibration_error(confidences, [rank == 1 for rank in ranks]),
+        "commonest": fmean(commonest),
+        "first_sense": fmean(first),
     }
+    counts = {"contexts": len(ranks), "plain": len(gold) - len(ranks) - lost, "lost": lost}
+    percentages = {name: round(100 * share, 2) for name, share in shares.items()}
+    return counts | percentages | {"mrr": round(fmean(1 / rank for rank in ranks), 3)}
+
+
+def _calibration_error(confidences: list[float], right: list[bool]) -> float:
+    """The mean gap between the top score and how often it is right, over bins of like score."""
+    gaps = [0.0] * (BINS + 1)
+    for confidence, is_right in zip(confidences, right, strict=True):
+        gaps[int(confidence * BINS)] += confidence - is_right
+    return sum(map(abs, gaps)) / len(right)
+
+
+def compare_readings(gold: Sequence[Reading], reader: Reader) -> dict[str, float]:
+    """The syllable comes from the tapped word or, if the dictionary lacks that, from its part."""
+    right = []
+    for reading in gold:
+        word = reader.lookup(reading.text, reading.place)
+        start = word.start
+        for part in [] if word.senses else word.parts:
+            if start <= reading.place < start + len(part):
+                word = reader.lookup(reading.text, start, start + len(part))
+            start += len(part)
+        right.append(bool(word.senses) and reading.is_given_by(word.senses[0].pinyin, word.start))
+    return {"contexts": len(right), "reading": round(100 * fmean(right), 2)}

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -37,11 +38,13 @@ def check_numbers(name: Path, expected: Floats, got: Floats, tolerance: float) -
     return error
 
 
-def check_words(name: Path, expected: Sequence[list[str]], got: Sequence[list[str]]) -> float:
-    """The share of sentences with the same words."""
-    agreement = sum(a == b for a, b in zip(expected, got, strict=True)) / len(expected)
+def check_agreement(
+    name: Path, expected: Sequence[object], got: Sequence[object], what: str
+) -> float:
+    """The share of sentences with the same result."""
+    agreement = fmean([a == b for a, b in zip(expected, got, strict=True)] or [1])
     if agreement < LEAST_AGREEMENT:
         raise DuanciError(
-            f"{name}: check failed: only {agreement:.0%} of sentences get PyTorch's words; {REMEDY}"
+            f"{name}: check failed: {agreement:.0%} of sentences get PyTorch's {what}; {REMEDY}"
         )
     return agreement

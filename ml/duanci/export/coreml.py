@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
+from transformers import PreTrainedModel
 
 from duanci.errors import blaming
 from duanci.export.options import Options
@@ -24,7 +25,7 @@ logging.getLogger("coremltools").setLevel(logging.ERROR)
 MASKED = -1e4  # Anything much lower overflows float16.
 
 
-class _Masking(nn.Module):
+class Masking(nn.Module):
     """The app sends no mask. Core ML converts only a 4-D additive one."""
 
     def __init__(self, encoder: Any) -> None:
@@ -36,18 +37,22 @@ class _Masking(nn.Module):
         return self.encoder(input_ids=input_ids, attention_mask=mask).last_hidden_state
 
 
-def convert(encoder: Any, options: Options, package: Path) -> None:
+def convert(graph: nn.Module, output: str, options: Options, package: Path) -> None:
+    """`graph` takes ids [1, window]. `output` names its result."""
+    package.parent.mkdir(exist_ok=True)
     # Its warnings are about the absence of macOS, and its progress bars cannot be turned off.
     with redirect_stderr(StringIO()), warnings.catch_warnings(action="ignore"):
         import coremltools as ct
         from coremltools.optimize import coreml as optimize
 
-        encoder.set_attn_implementation("eager")  # The fused op of iOS 18 is known to misbehave.
+        for module in graph.modules():
+            if isinstance(module, PreTrainedModel):
+                module.set_attn_implementation("eager")  # iOS 18's fused op is known to misbehave.
         example = torch.ones(1, options.window, dtype=torch.int32)
-        program = torch.export.export(_Masking(encoder).eval(), (example,)).run_decompositions({})
+        program = torch.export.export(graph.eval(), (example,)).run_decompositions({})
         model = ct.convert(
             program,
-            outputs=[ct.TensorType("hidden_states", dtype=np.float32)],
+            outputs=[ct.TensorType(output, dtype=np.float32)],
             minimum_deployment_target=ct.target[f"iOS{options.ios}"],
             compute_precision=ct.precision["FLOAT32" if options.precision == "fp32" else "FLOAT16"],
             skip_model_load=True,
@@ -59,7 +64,7 @@ def convert(encoder: Any, options: Options, package: Path) -> None:
 
 
 def open_package(package: Path) -> Callable[[Indices], Floats]:
-    """A function from ids [1, window] to states: Core ML on macOS, the MIL evaluator elsewhere."""
+    """From ids [1, window] to its output: by Core ML on macOS, by the MIL evaluator elsewhere."""
     with blaming(package, "export it again"), redirect_stderr(StringIO()):
         import coremltools as ct
 
@@ -68,4 +73,4 @@ def open_package(package: Path) -> Callable[[Indices], Floats]:
         native = sys.platform == "darwin"
         model = ct.models.MLModel(str(package), skip_model_load=not native)
         predict = model.predict if native else Evaluator(model).predict
-    return lambda ids: predict({"input_ids": ids.astype(np.int32)})["hidden_states"]
+    return lambda ids: next(iter(predict({"input_ids": ids.astype(np.int32)}).values()))

@@ -6,7 +6,9 @@ from contextlib import closing
 from pathlib import Path
 
 from duanci.dictionary.entries import Entry
+from duanci.export.sense_blobs import blob_key, make_blobs
 from duanci.senses.inventory import Inventory
+from duanci.senses.ranker import Ranker
 
 SCHEMA = """
 CREATE TABLE entries (
@@ -40,10 +42,14 @@ CREATE INDEX glosses_sense ON glosses (sense_id);
 """
 
 
-def write_database(inventory: Inventory, path: Path) -> None:
+def write_database(inventory: Inventory, path: Path, ranker: Ranker | None) -> None:
     """The app shows entries and clusters by id, so the commonest come first."""
     clusters = {entry: inventory.of_entry(entry) for entry in _merged(inventory.dictionary)}
     entries = sorted(clusters, key=lambda entry: -clusters[entry][0].frequency)
+    words = dict.fromkeys(
+        word for entry in sorted(entries, key=inventory.rarity) for word in entry[:2]
+    )
+    blobs = make_blobs(inventory, ranker, words) if ranker else {}
     with closing(sqlite3.connect(path)) as database:
         database.executescript(SCHEMA)
 
@@ -54,7 +60,8 @@ def write_database(inventory: Inventory, path: Path) -> None:
         for entry in entries:
             entry_id = add("entries", *entry[:3])
             for cluster in clusters[entry]:
-                cluster_id = add("sense_clusters", entry_id, cluster.is_trivial, None)
+                blob = blobs.get(blob_key(cluster))
+                cluster_id = add("sense_clusters", entry_id, cluster.is_trivial, blob)
                 for sense in cluster.senses:
                     sense_id = add("senses", cluster_id, sense.is_classifier)
                     for gloss in sense.glosses:

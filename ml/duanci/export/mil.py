@@ -30,9 +30,11 @@ class Evaluator:
         with Function({}, opset_version=self._main.opset_version):
             for op in self._steps:
                 (output,) = op.outputs
-                result = getattr(Builder, op.op_type)(
-                    **{k: values[v] for k, v in op.inputs.items()}
-                )
+                arguments = {
+                    name: [values[v] for v in given] if isinstance(given, list) else values[given]
+                    for name, given in op.inputs.items()
+                }
+                result = getattr(Builder, op.op_type)(**arguments)
                 # Each op computes in float32, then rounds to its declared type.
                 rounded = np.asarray(result.val, types.nptype_from_builtin(output.dtype))
                 values[output] = _widen(rounded)

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 import onnx
-from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 from duanci.errors import DuanciError
 from duanci.segmentation.head import Floats
+from duanci.senses.vectors import quantize_rows
 
 WEIGHT_LEVELS = 63  # With 127, sums overflow on x86 processors that lack VNNI.
 TERMS = "terms"
@@ -46,13 +46,8 @@ def build_graph(config: Any, state: Mapping[str, Floats], ranges: Ranges) -> onn
     ids = helper.make_tensor_value_info("input_ids", TensorProto.INT64, ["batch", "tokens"])
     terms = helper.make_tensor_value_info(TERMS, TensorProto.FLOAT, ["batch", "tokens", "columns"])
     opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-    body = helper.make_graph(graph.nodes, "span_scorer", [ids], [terms], graph.tensors)
+    body = helper.make_graph(graph.nodes, "encoder", [ids], [terms], graph.tensors)
     return helper.make_model(body, opset_imports=opsets, ir_version=8)
-
-
-def _quantize_rows(rows: Floats, levels: int) -> tuple[NDArray[np.int8], Floats]:
-    scales = np.maximum(abs(rows).max(1, keepdims=True), 1e-12) / np.float32(levels)
-    return np.rint(rows / scales).astype(np.int8), scales
 
 
 class _Graph:
@@ -74,7 +69,7 @@ class _Graph:
 
     def embed(self) -> str:
         name = "embeddings.word_embeddings.weight"
-        rows, scales = _quantize_rows(self._state[name], 127)
+        rows, scales = quantize_rows(self._state[name], 127)
         words = self.node("Gather", [self.tensor(name, rows), "input_ids"])
         scale = self.node("Gather", [self.tensor(f"{name}.scale", scales), "input_ids"])
         words = self.node("Mul", [self.node("Cast", [words], to=TensorProto.FLOAT), scale])
@@ -97,7 +92,7 @@ class _Graph:
                 zero,
             ]
         values, step, zero = self._quantized[source]
-        rows, scales = _quantize_rows(self._state[f"{name}.weight"], WEIGHT_LEVELS)
+        rows, scales = quantize_rows(self._state[f"{name}.weight"], WEIGHT_LEVELS)
         weight = self.tensor(f"{name}.weight", rows.T)
         inputs = [values, weight, step, self.tensor(f"{weight}.scale", scales[:, 0]), zero]
         if f"{name}.bias" in self._state:

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 from duanci.errors import DuanciError
+from duanci.senses.window import APP_CHARACTERS
 from duanci.text.windows import WINDOW
 
 # The largest difference from PyTorch that each precision may show, as a share of the largest state.
 TOLERANCES = {"int8": 0.05, "fp16": 0.015, "fp32": 0.0005}
 IOS_TARGETS = (16, 17, 18)
 SHORTEST_WINDOW = 8
+SENSE_WINDOW = APP_CHARACTERS + 2
 
 
 @dataclass(frozen=True)

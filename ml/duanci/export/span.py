@@ -12,8 +12,8 @@ import torch
 from duanci.dictionary.cedict import Dictionary
 from duanci.dictionary.trie import LONGEST_WORD, Trie, word_trie
 from duanci.errors import DuanciError
-from duanci.export.checking import check_numbers, check_words, sample_sentences, write_vectors
-from duanci.export.coreml import convert, open_package
+from duanci.export.checking import check_agreement, check_numbers, sample_sentences, write_vectors
+from duanci.export.coreml import Masking, convert, open_package
 from duanci.export.installing import installing
 from duanci.export.options import TOLERANCES, Options
 from duanci.segmentation.head import Floats
@@ -46,8 +46,7 @@ def write_export(
     span: dict[str, Any] = asdict(options) | {"hidden_size": hidden}
     with installing(output, {"kind": "span export", "inputs": inputs, "span": span}) as new:
         log.info("converting %s to Core ML", model)
-        (new / PACKAGE).parent.mkdir()
-        convert(network.encoder, options, new / PACKAGE)
+        convert(Masking(network.encoder), "hidden_states", options, new / PACKAGE)
         np.concatenate([part.ravel() for part in head]).astype("<f4").tofile(new / HEAD)
         network.vocabulary.write(new / VOCABULARY)
         log.info("checking the saved package against PyTorch")
@@ -79,7 +78,8 @@ def check_span(
     }
     headwords = word_trie(word for word in dictionary.headwords() if is_han(fold(word)).all())
     words = _app_words(texts, got, saved, vocabulary, headwords)
-    agreement = check_words(name, _app_words(texts, expected, head, vocabulary, headwords), words)
+    wanted = _app_words(texts, expected, head, vocabulary, headwords)
+    agreement = check_agreement(name, wanted, words, "words")
     rows = zip(texts, ids.tolist(), words, strict=True)
     vectors = [{"text": text, "ids": row, "words": cut} for text, row, cut in rows]
     return {"state_error": round(error, 5), "same_words": agreement}, vectors

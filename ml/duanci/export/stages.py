@@ -3,6 +3,8 @@
 import logging
 import shutil
 from collections.abc import Iterator
+from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +13,12 @@ from duanci.errors import DuanciError
 from duanci.export.checking import sample_sentences, write_vectors
 from duanci.export.database import write_database
 from duanci.export.installing import REMEDY, installing, is_current, stamp
-from duanci.export.options import Options
+from duanci.export.options import SENSE_WINDOW, Options
 from duanci.loading import FAST_MODEL, SHIPPED, load
 from duanci.manifest import read_manifest
 from duanci.places import SENSE_CLUSTERS, models_folder
 from duanci.senses.inventory import Inventory
+from duanci.senses.loading import load_ranker
 from duanci.text.writing import checksums, sha256
 
 FALLBACK, FALLBACK_VECTORS = "chinese_fallback.model", "fallback_test_vectors.json"
@@ -29,33 +32,39 @@ def export_folder(model: Path) -> Path:
     return models_folder() / "coreml" / (model.parent if model.name == "final" else model).name
 
 
-def export_span(model: Path, output: Path, dictionary: Dictionary, options: Options) -> None:
+def export_model(
+    kind: str, model: Path, output: Path, dictionary: Dictionary, options: Options
+) -> None:
+    """`kind` is span or wsd."""
     if not model.is_dir():
-        raise DuanciError(f"{model}: only a span model goes to Core ML; see bundle --lite")
-    inputs = stamp(checksums(model), sha256(dictionary.path), options)
+        raise DuanciError(f"{model}: only a neural model goes to Core ML; see bundle --lite")
+    inputs = stamp(kind, checksums(model), sha256(dictionary.path), options)
     if is_current(output, inputs):
         log.info("%s is up to date", output)
         return
-    from duanci.export.span import write_export  # PyTorch takes seconds to import.
+    # PyTorch takes seconds to import.
+    exporter = import_module("duanci.export.senses" if kind == "wsd" else "duanci.export.span")
+    exporter.write_export(model, output, dictionary, options, inputs)
 
-    write_export(model, output, dictionary, options, inputs)
 
-
-def make_bundle(model: Path | None, output: Path, dictionary: Dictionary, options: Options) -> None:
-    """With no `model`, the bundle has no Core ML."""
+def make_bundle(
+    models: dict[str, Path], output: Path, dictionary: Dictionary, options: Options
+) -> None:
+    """`models` is by kind. With none, the bundle has no Core ML."""
     facts: dict[str, Any] = {"kind": "bundle", "dictionary_sha256": sha256(dictionary.path)}
     copies = {
         FALLBACK: SHIPPED[FAST_MODEL],
         "Licenses/fallback-model-card.md": SHIPPED[FAST_MODEL].with_suffix(".md"),
     }
     copies |= {f"Licenses/{path.name}": path for path in sorted(LICENCES.iterdir())}
-    if model:
-        export_span(model, exported := export_folder(model), dictionary, options)
+    for kind, model in models.items():
+        own = replace(options, window=SENSE_WINDOW) if kind == "wsd" else options
+        export_model(kind, model, exported := export_folder(model), dictionary, own)
         export = read_manifest(exported, REMEDY)
-        facts["span"] = export["span"]
+        facts[kind] = export[kind] | {"inputs": export["inputs"]}
         copies |= {name: exported / name for name in export["files"]}
         if (model / "README.md").is_file():
-            copies["Licenses/span-model-card.md"] = model / "README.md"
+            copies[f"Licenses/{kind}-model-card.md"] = model / "README.md"
     facts["inputs"] = stamp(facts, [*map(sha256, copies.values())], checksums(SENSE_CLUSTERS))
     if is_current(output, facts["inputs"]):
         log.info("%s is up to date", output)
@@ -64,7 +73,9 @@ def make_bundle(model: Path | None, output: Path, dictionary: Dictionary, option
         for name, source in copies.items():
             (new / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, new / name)
-        write_database(Inventory(dictionary), new / "cedict.sqlite")
+        log.info("writing the dictionary")
+        ranker = load_ranker(models["wsd"]) if "wsd" in models else None
+        write_database(Inventory(dictionary), new / "cedict.sqlite", ranker)
         write_vectors(new / FALLBACK_VECTORS, _fallback_vectors(new / FALLBACK, dictionary))
     log.info("wrote %s", output)
 

@@ -19,9 +19,9 @@ class Answered(NamedTuple):
 
 def read_answers(tasks: Path, answers: Path) -> list[Answered]:
     """The last answer to a task wins, and null skips it."""
-    asked = {record["id"]: record for _, record in _records(tasks, "task")}
+    asked = {record["id"]: record for _, record in read_records(tasks, "task")}
     latest = {}
-    for place, record in _records(answers, "answer"):
+    for place, record in read_records(answers, "answer"):
         if record["id"] not in asked:
             raise DuanciError(f"{place}: no task has the id {record['id']}; name the right tasks")
         latest[record["id"]] = Answered(place, asked[record["id"]], record["answer"])
@@ -31,7 +31,7 @@ def read_answers(tasks: Path, answers: Path) -> list[Answered]:
     return answered
 
 
-def _records(path: Path, key: str) -> Iterator[tuple[str, Record]]:
+def read_records(path: Path, key: str) -> Iterator[tuple[str, Record]]:
     for number, line in enumerate(read_lines(path), 1):
         if line.strip():
             with blaming(f"{path}:{number}", f"write a JSON object with id and {key}"):

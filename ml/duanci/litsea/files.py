@@ -80,6 +80,12 @@ def read_model(path: Path) -> BoundaryModel | ClassModel:
     return _read_classes(path, lines) if is_multi_class else _read_boundary(path, lines)
 
 
+def read_collapsed(path: Path) -> BoundaryModel:
+    """A boundary file, or a multi-class one with the classes B and O."""
+    model = read_model(path)
+    return model.collapsed() if isinstance(model, ClassModel) else model
+
+
 def read_boundary_model(path: Path) -> BoundaryModel:
     if isinstance(model := read_model(path), ClassModel):
         raise DuanciError(f"{path}:1: a multi-class file; convert it with duanci litsea collapse")

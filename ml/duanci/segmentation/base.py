@@ -1,7 +1,7 @@
 """What every segmenter offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -10,7 +10,15 @@ from duanci.text.tokens import Token, cut, cut_lines, to_tokens
 
 
 class Segmenter(ABC):
-    """Make one with `duanci.load`. It is safe to share between threads."""
+    """Make one with `duanci.load`. It is safe to share between threads.
+
+    A pickle holds the arguments of `load`, not the weights.
+    """
+
+    reload: Callable[[], "Segmenter"]
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return self.reload, ()
 
     def segment(self, text: str) -> list[str]:
         """Words that join back to `text`."""

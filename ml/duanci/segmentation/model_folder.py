@@ -1,6 +1,7 @@
 """The folder of a runnable model: config.json, vocab.txt, model.onnx, heads.npz and a manifest."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from duanci.text.cells import Indices
 
 FORMAT = 1
 GRAPH, HEADS = "model.onnx", "heads.npz"
+VECTORS = "vectors.npz"  # A sense model has these in place of heads.
 REMEDY = "restore the model with git checkout, or download or train it again"
 
 
@@ -44,10 +46,10 @@ def read_heads(folder: Path) -> dict[str, Floats]:
         return dict(arrays)
 
 
-def load_scorer(folder: Path, threads: int) -> SpanScorer:
+def open_graph(folder: Path) -> Callable[[Indices], Floats]:
+    """A function from ids [windows, tokens] to terms [windows, tokens, columns]."""
     import onnxruntime
 
-    local = read_settings(folder)["local"]
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # Whole batches run side by side instead, which scales better.
     options.enable_mem_pattern = False  # It would keep a plan for each of hundreds of shapes.
@@ -56,9 +58,11 @@ def load_scorer(folder: Path, threads: int) -> SpanScorer:
         # From bytes, so that the graph cannot name other files to read.
         graph = (folder / GRAPH).read_bytes()
         session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+    return lambda ids: np.asarray(session.run(["terms"], {"input_ids": ids})[0])
 
-        def encode(ids: Indices) -> Floats:
-            return np.asarray(session.run(["terms"], {"input_ids": ids})[0])
 
+def load_scorer(folder: Path, threads: int) -> SpanScorer:
+    local, encode = read_settings(folder)["local"], open_graph(folder)
+    with blaming(folder, REMEDY):
         vocabulary = Vocabulary.read(folder / "vocab.txt")
         return SpanScorer(encode, vocabulary, read_heads(folder), local, threads)

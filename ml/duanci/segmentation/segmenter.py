@@ -44,6 +44,8 @@ class LatticeSegmenter(Segmenter):
         last = int(offsets.searchsorted(end - start))
         if (cells.gaps[first + 1 : last] == JOINED).all():
             return [text[start:end]]
+        if last - first == 2:  # There is nothing to choose.
+            return cut(text[start:end], offsets[first + 1 : last + 1].tolist())
         cells.gaps[[first, last]] = FREE
         lattice, scores = self._scorer.weigh(cells, self._headwords, names=False)
         inside = (lattice.starts >= first) & (lattice.ends <= last)

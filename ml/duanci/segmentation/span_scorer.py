@@ -1,7 +1,6 @@
 """Score a lattice with an encoder and the span head."""
 
-from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -11,9 +10,7 @@ from duanci.segmentation.head import Floats, Head
 from duanci.segmentation.lattice import Lattice, Scores, build_lattice
 from duanci.segmentation.vocabulary import Vocabulary
 from duanci.text.cells import Cells, Indices
-from duanci.text.windows import find_windows
-
-BATCH_TOKENS = 512  # Larger batches fall out of the processor's cache.
+from duanci.text.windows import find_windows, for_each_batch
 
 
 class SpanScorer:
@@ -40,8 +37,10 @@ class SpanScorer:
     def weigh(self, cells: Cells, headwords: Trie, names: bool = True) -> tuple[Lattice, Scores]:
         lattice = build_lattice(cells, headwords, names and self._names is not None)
         scores = np.zeros(len(lattice.starts), np.float32)
+        chosen = _with_a_choice(find_windows(cells), lattice)
 
-        def score_batch(windows: Indices) -> None:
+        def score_batch(batch: Indices) -> None:
+            windows = chosen[batch]
             terms = self._encode(self._vocabulary.encode(cells.codes, windows))
             self._words.score(terms, 0, windows, lattice, False, scores)
             if self._names:
@@ -49,13 +48,7 @@ class SpanScorer:
                     terms, 2 * len(self._words.weights), windows, lattice, True, scores
                 )
 
-        batches = list(_batches(_with_a_choice(find_windows(cells), lattice)))
-        if self._threads > 1 and len(batches) > 1:
-            with ThreadPoolExecutor(self._threads) as pool:
-                list(pool.map(score_batch, batches))
-        else:
-            for batch in batches:
-                score_batch(batch)
+        for_each_batch(score_batch, chosen[:, 1] - chosen[:, 0], self._threads)
         return lattice, log_softmax_by_start(lattice, scores) if self._local else scores
 
 
@@ -63,12 +56,3 @@ def _with_a_choice(windows: Indices, lattice: Lattice) -> Indices:
     """Drop the windows in which no two edges share a start."""
     forks = lattice.starts[1:][lattice.starts[1:] == lattice.starts[:-1]]
     return windows[forks.searchsorted(windows[:, 0]) < forks.searchsorted(windows[:, 1])]
-
-
-def _batches(windows: Indices) -> Iterator[Indices]:
-    """Windows of one length need no padding, so a text scores alike in any company."""
-    lengths = windows[:, 1] - windows[:, 0]
-    for length in set(lengths.tolist()):
-        group, size = windows[lengths == length], BATCH_TOKENS // (length + 2)
-        for start in range(0, len(group), size):
-            yield group[start : start + size]

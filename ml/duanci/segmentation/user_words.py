@@ -20,8 +20,6 @@ class UserWords:
     """`哈利·波特` stays whole; `才|能` is cut at the bar. The leftmost, longest match wins."""
 
     def __init__(self, words: Iterable[str], dictionary: Dictionary) -> None:
-        if isinstance(words, str):
-            raise TypeError("user_words must be a list of words, not one string")
         self._to_simplified = str.maketrans(dictionary.simplifications)
         self._cuts: list[list[int]] = []
         keys = []

@@ -18,7 +18,7 @@ class Vocabulary:
         self.tokens = list(tokens)
         characters = {ord(token): i for i, token in enumerate(tokens) if len(token) == 1}
         # The last slot stands for every higher code.
-        self._ids = np.full(max(characters, default=0) + 2, UNK, np.int32)
+        self._ids = np.full(max(characters, default=0) + 2, UNK, np.int64)
         self._ids[list(characters)] = list(characters.values())
 
     @classmethod
@@ -35,11 +35,14 @@ class Vocabulary:
     def write(self, path: Path) -> None:
         path.write_text("".join(token + "\n" for token in self.tokens), "utf-8", newline="\n")
 
+    def ids(self, codes: Codes) -> Indices:
+        return self._ids.take(codes, mode="clip")
+
     def encode(self, codes: Codes, windows: Indices, tokens: int = 0) -> Indices:
         """[windows, tokens or more]: [CLS], the window's cells, [SEP], then padding."""
         lengths = windows[:, 1] - windows[:, 0]
         steps = np.arange(max(lengths.max(), tokens - 2))
-        read = self._ids.take(codes.take(windows[:, :1] + steps, mode="clip"), mode="clip")
+        read = self.ids(codes.take(windows[:, :1] + steps, mode="clip"))
         ids = np.full((len(windows), len(steps) + 2), PAD, np.int64)
         ids[:, 0] = CLS
         ids[:, 1:-1] = np.where(steps < lengths[:, None], read, PAD)

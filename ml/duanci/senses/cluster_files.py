@@ -24,9 +24,9 @@ class StoredCluster(NamedTuple):
 
 def read_clusters(path: Path) -> Iterator[StoredCluster]:
     for number, line in enumerate(read_lines(path), 1):
-        if line.strip():
+        if any(fields := line.strip().split("\t")):
             with blaming(f"{path}:{number}", f"give {', '.join(StoredCluster._fields)}, with tabs"):
-                traditional, simplified, pinyin, frequency, label, definition = line.split("\t")
+                traditional, simplified, pinyin, frequency, label, definition = fields
                 cluster = StoredCluster(
                     traditional, simplified, pinyin, int(frequency), label, definition
                 )

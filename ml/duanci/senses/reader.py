@@ -1,113 +1,118 @@
 """A tap in; the word and its meanings out."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import cached_property, lru_cache, partial
+from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+
+import numpy as np
 
 from duanci.dictionary.cedict import Dictionary
-from duanci.loading import DEFAULT_MODEL, load
+from duanci.loading import DEFAULT_MODEL, FAST_MODEL, SENSE_MODEL, count_threads, lasting_name, load
 from duanci.segmentation.base import Segmenter
+from duanci.segmentation.head import Floats
 from duanci.senses.inventory import Cluster, Inventory
+from duanci.senses.loading import load_ranker
+from duanci.senses.ranker import Ranker, Rivals, contested
+from duanci.senses.words import Word
+from duanci.text.cells import to_cells
+from duanci.text.windows import split_blocks
 
+BY_FREQUENCY = "frequency"
 CONTEXT = 512  # the most characters that a tap reads on each side
-REMEMBERED_WORDS = 1 << 15
-_SENTENCE_END = re.compile(r"[。！？；]+[”’」』）]*|\n")
+_SENTENCE_END = re.compile(r"[。！？；]+[”’」』）]*|(?<!\s)\s*\n\s*")
+
+Span = tuple[int, int]
 
 
-class Meaning(NamedTuple):
-    pinyin: str  # numbered, as in CC-CEDICT
-    glosses: list[str]
-    score: float  # the scores of a word's meanings add up to 1; a cross-reference has 0
-    traditional: str
-    simplified: str
-    classifiers: list[str]
-    label: str  # in Chinese, if we have one
-
-
-@dataclass(frozen=True)
-class Word:
-    text: str
-    start: int
-    end: int
-    senses: list[Meaning]  # best first; none if the dictionary lacks the word
-    _split: Callable[[], list[str]] = field(repr=False, compare=False)
-
-    @cached_property
-    def parts(self) -> list[str]:
-        """Its dictionary pieces; none for a single character, a number or a Latin word."""
-        parts = self._split()
-        return parts if len(parts) > 1 else []
+def default_senses(segmenter: object) -> str:
+    return BY_FREQUENCY if segmenter == FAST_MODEL else SENSE_MODEL
 
 
 class Reader:
-    """Meanings are ranked by how common they are. `segmenter` is one, or a model's name or path."""
+    """`segmenter` and `senses` are models, by name or path.
+
+    `senses="frequency"` ranks with no neural model. It is the default beside `zh-fast`.
+    """
 
     def __init__(
         self,
         segmenter: Segmenter | str | Path = DEFAULT_MODEL,
         dictionary: Dictionary | str | Path | None = None,
         threads: int | None = None,
+        senses: Ranker | str | Path | None = None,
     ) -> None:
+        senses = senses or default_senses(segmenter)
         if not isinstance(dictionary, Dictionary):
             dictionary = Dictionary(dictionary)
         if not isinstance(segmenter, Segmenter):
             segmenter = load(segmenter, dictionary=dictionary, threads=threads)
-        self._segmenter, self._inventory = segmenter, Inventory(dictionary)
-        self._clusters = lru_cache(REMEMBERED_WORDS)(self._find_clusters)
+        self._segmenter, self.inventory = segmenter, Inventory(dictionary)
+        self.threads, self._senses = count_threads(threads), senses
+        self._ranker = senses if isinstance(senses, Ranker) else None
+        if not isinstance(senses, Ranker) and senses != BY_FREQUENCY:
+            self._ranker, self._senses = load_ranker(senses, threads), lasting_name(senses)
+        # Only headwords are remembered, so the dictionary bounds both.
+        self._clusters: dict[str, list[Cluster]] = {}
+        self._rivals: dict[str, Rivals] = {}
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Reader, (self._segmenter, self.inventory.dictionary, self.threads, self._senses)
 
     def lookup(self, text: str, start: int, end: int | None = None) -> Word:
         """The word at the offset `start`, or the selection `text[start:end]`."""
         if not 0 <= start < (start + 1 if end is None else end) <= len(text):
             place = f"offset {start}" if end is None else f"range {start}:{end}"
             raise IndexError(f"the {place} is not within a text of {len(text)} characters")
-        if end is not None:
-            return self._word(text, start, end)
         left, right = max(start - CONTEXT, 0), start + CONTEXT
         for mark in _SENTENCE_END.finditer(text, left, right):
             if mark.end() > start:
                 right = mark.end()
                 break
             left = mark.end()
-        cuts = [left, *(self._segmenter.boundaries(text[left:right]) + left).tolist()]
-        return next(self._word(text, a, b) for a, b in pairwise(cuts) if start < b)
+        if end is None:
+            cuts = [left, *(self._segmenter.boundaries(text[left:right]) + left).tolist()]
+            start, end = next((a, b) for a, b in pairwise(cuts) if start < b)
+        return self._words(text, [(start, end)], (left, right))[0]
 
     def annotate(self, text: str) -> list[Word]:
         """A word for every token."""
-        cuts = [0, *self._segmenter.boundaries(text).tolist()]
-        return [self._word(text, start, end) for start, end in pairwise(cuts)]
+        ends = self._segmenter.boundaries(text)
+        spans = [*pairwise([0, *ends.tolist()])]
+        blocks = [0, *(int(block.offsets[-1]) for block in split_blocks(to_cells(text)))]
+        words: list[Word] = []
+        for block in pairwise(blocks):
+            words += self._words(text, spans[len(words) : ends.searchsorted(block[1]) + 1], block)
+        return words
 
-    def _word(self, text: str, start: int, end: int) -> Word:
-        clusters = self._clusters(text[start:end])
-        total = sum(cluster.frequency for cluster in clusters) or 1
-        senses = [_meaning(cluster, cluster.frequency / total) for cluster in clusters]
-        return Word(
-            text[start:end], start, end, senses, partial(self._segmenter.split, text, start, end)
-        )
+    def clusters(self, word: str) -> list[Cluster]:
+        """Of a word with no context: the commonest first."""
+        return self._clusters.get(word) or self.inventory.shown_for(word)
 
-    def _find_clusters(self, word: str) -> list[Cluster]:
-        """A word that has only cross-references shows the meanings that they point to, first."""
-        own = self._inventory.of_word(word)
-        if not all(cluster.is_trivial for cluster in own):
-            return own
-        found = []
-        for reference in (
-            r for cluster in own for sense in cluster.senses for r in sense.references
-        ):
-            clusters = [
-                c for c in self._inventory.of_word(reference.traditional) if not c.is_trivial
-            ]
-            same_reading = [c for c in clusters if c.entry.pinyin == reference.pinyin]
-            found += [cluster for cluster in same_reading or clusters if cluster not in found]
-        return sorted(found, key=lambda cluster: -cluster.frequency) + own
+    def parts(self, word: str) -> list[str]:
+        """Of a word with no context."""
+        return parts if len(parts := self._segmenter.split(word, 0, len(word))) > 1 else []
 
+    def _words(self, text: str, spans: Sequence[Span], context: Span) -> list[Word]:
+        written = [text[start:end] for start, end in spans]
+        self._remember(dict.fromkeys(written).keys() - self._clusters.keys())
+        scores: dict[int, Floats] = {}
+        if self._ranker and (asked := [i for i, w in enumerate(written) if w in self._rivals]):
+            places = np.array([spans[i] for i in asked]) - context[0]
+            rivals = [self._rivals[written[i]] for i in asked]
+            scores.update(
+                zip(asked, self._ranker.score(text[slice(*context)], places, rivals), strict=True)
+            )
+        split = partial(self._segmenter.split, text)
+        return [
+            Word(word, start, end, self._clusters.get(word, ()), scores.get(i), split)
+            for i, (word, (start, end)) in enumerate(zip(written, spans, strict=True))
+        ]
 
-def _meaning(cluster: Cluster, score: float) -> Meaning:
-    traditional, simplified, pinyin, _ = cluster.entry
-    classifiers = [sense.text for sense in cluster.senses if sense.is_classifier]
-    return Meaning(
-        pinyin, cluster.glosses, score, traditional, simplified, classifiers, cluster.label
-    )
+    def _remember(self, words: set[str]) -> None:
+        found = {word: clusters for word in words if (clusters := self.inventory.shown_for(word))}
+        if self._ranker:
+            asked = {word: rivals for word in found if (rivals := contested(found[word]))}
+            self._rivals.update(zip(asked, self._ranker.prepare([*asked.values()]), strict=True))
+        self._clusters |= found  # Last, so that another thread never finds half of a word.

@@ -3,7 +3,7 @@
 import html
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from duanci.errors import blaming
@@ -15,19 +15,20 @@ _MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>|\{\\[^{}]*\}|^Dialogue:(?:[^,]*,){9}")
 _BREAK = re.compile(r"[\t\r\n]|\\N")
 
 
-def read_sentences(path: Path) -> Iterator[str]:
-    for passage in _passages(path):
+def read_sentences(path: Path, lines: Iterable[str] | None = None) -> Iterator[str]:
+    """`lines` are the file's, if they have been read already."""
+    for passage in _passages(path, read_lines(path) if lines is None else lines):
         for line in _BREAK.split(html.unescape(_MARKUP.sub("", passage))):
             yield from split_sentences(line)
 
 
-def _passages(path: Path) -> Iterator[str]:
+def _passages(path: Path, lines: Iterable[str]) -> Iterator[str]:
     suffixes = {suffix.lower() for suffix in path.suffixes}
     if ".json" in suffixes:
         with blaming(path, "correct it, or name it .jsonl if each line is a record"):
-            yield from _strings(json.loads("\n".join(read_lines(path))))
+            yield from _strings(json.loads("\n".join(lines)))
         return
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in enumerate(lines, 1):
         if line.startswith('{"') or (".jsonl" in suffixes and line.strip()):
             with blaming(f"{path}:{number}", "correct this JSON record"):
                 yield from _strings(json.loads(line))

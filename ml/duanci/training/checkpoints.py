@@ -1,6 +1,7 @@
 """Load and save networks. Nothing in a model's files is ever run."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +36,7 @@ def load_encoder(folder: Path) -> Any:
         if model_folder.is_quantized(folder):
             model_folder.verify(folder)
             encoder = model(model.config_class.from_pretrained(folder), **options)
-            encoder.load_state_dict(_dequantize(folder / model_folder.GRAPH, encoder.state_dict()))
+            encoder.load_state_dict(dequantize(folder / model_folder.GRAPH, encoder.state_dict()))
         else:
             encoder, report = model.from_pretrained(
                 folder, dtype=torch.float32, output_loading_info=True, **options
@@ -47,7 +48,7 @@ def load_encoder(folder: Path) -> Any:
     return encoder.eval()
 
 
-def _dequantize(path: Path, wanted: dict[str, Tensor]) -> dict[str, Tensor]:
+def dequantize(path: Path, wanted: Iterable[str]) -> dict[str, Tensor]:
     """The graph's tensors have PyTorch's names; see duanci.export.onnx_graph."""
     stored = onnx.load(path, load_external_data=False).graph.initializer
     arrays = {tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in stored}

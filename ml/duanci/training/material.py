@@ -10,7 +10,7 @@ from itertools import chain
 
 from duanci.dictionary.cedict import Dictionary
 from duanci.errors import DuanciError
-from duanci.evaluation.corpora import index_sentences, list_files, read_corpus, read_texts
+from duanci.evaluation.corpora import index_sentences, list_texts, read_corpus
 from duanci.evaluation.sentences import Sentence
 from duanci.text.folding import fold, to_text
 from duanci.text.windows import WINDOW
@@ -34,8 +34,8 @@ class Sieve:
     def key(self, text: str) -> str:
         return _NOT_HAN.sub("", to_text(fold(text))).translate(self._to_simplified)
 
-    def is_held_out(self, key: str) -> bool:
-        return not self._runs.isdisjoint(_runs(key))
+    def drops(self, text: str) -> bool:
+        return not self._runs.isdisjoint(_runs(self.key(text)))
 
     def clean(self, texts: Iterable[str], characters: int, seen: set[str]) -> list[str]:
         """New, mostly Chinese sentences that fit a window, up to a total length."""
@@ -43,12 +43,7 @@ class Sieve:
         for text in texts:
             key = self.key(text)
             usable = max(FEWEST_HAN, len(text) / 2) <= len(key) and len(text) <= WINDOW
-            if (
-                usable
-                and key not in seen
-                and not _GARBLED.search(text)
-                and not self.is_held_out(key)
-            ):
+            if usable and key not in seen and not _GARBLED.search(text) and not self.drops(key):
                 if (characters := characters - len(text)) < 0:
                     break
                 seen.add(key)
@@ -68,7 +63,8 @@ class Material:
     dev: dict[str, list[Sentence]]
 
 
-def gather(recipe: Sources, dictionary: Dictionary) -> Material:
+def gather(recipe: Sources, dictionary: Dictionary, chinese: bool = True) -> Material:
+    """In another language, only the held-out sentences themselves are dropped."""
     public = index_sentences(recipe.find(*recipe.raw))
     lost: list[str] = []
 
@@ -76,29 +72,32 @@ def gather(recipe: Sources, dictionary: Dictionary) -> Material:
         return read_corpus(recipe.find(*patterns), public, lost)
 
     dev = {pattern: read(pattern) for pattern in recipe.dev}
-    sieve = Sieve(dictionary, (s.text for s in chain(read(*recipe.held_out), *dev.values())))
+    held_out = {sentence.text for sentence in chain(read(*recipe.held_out), *dev.values())}
+    sieve = Sieve(dictionary, held_out if chinese else ())
     labels, treebanks = (
-        [
-            sentence
-            for sentence in read(*patterns)
-            if not sieve.is_held_out(sieve.key(sentence.text))
-        ]
+        [s for s in read(*patterns) if not (s.text in held_out or sieve.drops(s.text))]
         for patterns in (recipe.labels, recipe.treebanks)
     )
     if lost:
         log.warning("%d labels point to text that is not in `raw`, first %s", len(lost), lost[0])
 
-    raw: list[str] = []
     seen: set[str] = set()
-    for pattern, characters in recipe.distil.items():
-        texts = [text for file in list_files(recipe.find(pattern)) for text in read_texts(file)]
-        random.Random(0).shuffle(texts)
-        raw += sieve.clean(texts, characters, seen)
+    raw = gather_raw(recipe, sieve, seen)
     if recipe.distil:  # The teacher fills in what partial labels and treebanks leave open.
         raw += sieve.clean((sentence.text for sentence in labels + treebanks), sys.maxsize, seen)
-    if not (labels or treebanks or raw):
+    if (recipe.labels or recipe.treebanks or recipe.distil) and not (labels or treebanks or raw):
         raise DuanciError(
             f"{recipe.path}: every sentence is held out or unusable; add training text"
         )
     log.info("sentences: %d labelled, %d treebank, %d raw", len(labels), len(treebanks), len(raw))
     return Material(labels, treebanks, raw, dev)
+
+
+def gather_raw(recipe: Sources, sieve: Sieve, seen: set[str]) -> list[str]:
+    """The text that a teacher is to label."""
+    raw: list[str] = []
+    for pattern, characters in recipe.distil.items():
+        texts = list_texts(recipe.find(pattern))
+        random.Random(0).shuffle(texts)
+        raw += sieve.clean(texts, characters, seen)
+    return raw

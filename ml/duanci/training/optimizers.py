@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from duanci.training.recipe import Recipe
+from duanci.training.recipe import NetworkRecipe
 
 
 class Muon(torch.optim.Optimizer):
@@ -45,7 +45,9 @@ class Muon(torch.optim.Optimizer):
         return matrix
 
 
-def make_optimizers(model: nn.Module, recipe: Recipe, bf16: bool) -> list[torch.optim.Optimizer]:
+def make_optimizers(
+    model: nn.Module, recipe: NetworkRecipe, bf16: bool
+) -> list[torch.optim.Optimizer]:
     matrices, groups = [], []
     for name, weights in model.named_parameters():
         if not weights.requires_grad:

@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from duanci.dictionary.cedict import Dictionary
 from duanci.errors import DuanciError
-from duanci.evaluation.corpora import index_sentences, list_files, read_corpus
+from duanci.evaluation.corpora import list_files
 from duanci.evaluation.sentences import Sentence
 from duanci.litsea.examples import Corpus, Rows, read_features
 from duanci.litsea.languages import Language
@@ -25,19 +25,13 @@ def read_data(
     recipe: PerceptronRecipe, language: Language, dictionary: Dictionary
 ) -> tuple[list[Iterable[Rows]], list[list[Sentence]]]:
     """The training sources, and the dev sets."""
-    public, files = (
-        index_sentences(recipe.find(*recipe.raw)),
-        list_files(recipe.find(*recipe.labels)),
-    )
-    dev = [read_corpus(recipe.find(pattern), public) for pattern in recipe.dev]
-    held_out = {
-        s.text for gold in (*dev, read_corpus(recipe.find(*recipe.held_out), public)) for s in gold
-    }
+    files = list_files(recipe.find(*recipe.labels))
     features = [path for path in files if ".features" in path.suffixes]
-    gold = read_corpus([path for path in files if path not in features], public)
-    sentences = [s.words for s in gold if s.text not in held_out and not s.unknown]
+    corpora = [str(path.resolve()) for path in files if path not in features]
+    material = gather(replace(recipe, labels=corpora), dictionary, language.code == "zh")
+    sentences = [sentence.words for sentence in material.labels if not sentence.unknown]
     if recipe.distil:
-        sentences += _distil(recipe, dictionary)
+        sentences += _distil(material.raw, recipe.teacher, dictionary)
         random.Random(0).shuffle(sentences)
     sources: list[Iterable[Rows]] = [
         read_features(path, language, recipe.tag_free) for path in features
@@ -45,13 +39,12 @@ def read_data(
     sources.append(Corpus(sentences, language, recipe.tag_free))
     if not any(len(rows.labels) for source in sources for rows in source):
         raise DuanciError(f"{recipe.path}: the corpus has nothing to learn from; add sentences")
-    return sources, dev
+    return sources, [*material.dev.values()]
 
 
-def _distil(recipe: PerceptronRecipe, dictionary: Dictionary) -> Iterator[list[str]]:
+def _distil(texts: list[str], model: str, dictionary: Dictionary) -> Iterator[list[str]]:
     """The teacher's words in each script. Sentences go in pairs, as a line often has several."""
-    teacher, inventory = load(recipe.teacher, dictionary=dictionary), Inventory(dictionary)
-    texts = gather(replace(recipe, labels=[]), dictionary).raw
+    teacher, inventory = load(model, dictionary=dictionary), Inventory(dictionary)
     to_simplified = str.maketrans(dictionary.simplifications)
 
     @cache

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, get_args, get_origin
 
+from duanci.dictionary.cedict import Dictionary
 from duanci.errors import DuanciError, blaming
 from duanci.litsea.languages import find_language
 from duanci.text.reading import read_lines
@@ -28,6 +29,9 @@ class Sources:
     raw: list[str] = field(default_factory=list)
     distil: dict[str, int] = field(default_factory=dict)
 
+    def read_dictionary(self) -> Dictionary:
+        return Dictionary(self.find(self.dictionary)[0] if self.dictionary else None)
+
     def find(self, *patterns: str) -> list[Path]:
         """A pattern that starts with a dot is beside the recipe; others are in the data folder."""
         found = []
@@ -43,14 +47,11 @@ class Sources:
 
 
 @dataclass(frozen=True)
-class Recipe(Sources):
-    """For a span scorer."""
-
+class NetworkRecipe(Sources):
     layers: int = 0
     frozen_layers: int = -1
     feed_forward: int = 512
     dropout: float = 0.1
-    loss: str = "path"
     optimizer: str = "adamw"
     epochs: int = 1
     label_repeats: int = 1
@@ -69,13 +70,39 @@ class Recipe(Sources):
         return {
             "give a base or a teacher": self.base or self.teacher,
             "a new student needs layers": self.base or self.layers > 0,
+            "optimizer must be adamw or muon": self.optimizer in ("adamw", "muon"),
+            "epochs, repeats, batch_tokens and checkpoint_steps must be over 0": min(counts) > 0,
+        }
+
+
+@dataclass(frozen=True)
+class Recipe(NetworkRecipe):
+    """For a span scorer."""
+
+    loss: str = "path"
+
+    def rules(self) -> dict[str, object]:
+        return super().rules() | {
             "give labels, treebanks or distil": self.labels or self.treebanks or self.distil,
             "distil needs a teacher and the path loss": not self.distil
             or (self.teacher and self.loss == "path"),
             "loss must be path or position": self.loss in ("path", "position"),
-            "optimizer must be adamw or muon": self.optimizer in ("adamw", "muon"),
-            "epochs, label_repeats, batch_tokens and checkpoint_steps must be over 0": min(counts)
-            > 0,
+        }
+
+
+@dataclass(frozen=True)
+class SenseRecipe(NetworkRecipe):
+    """`labels` show a word's clusters as often as real text does; `examples` show them evenly."""
+
+    examples: list[str] = field(default_factory=list)
+    readings: list[str] = field(default_factory=list)
+    fit_vectors: bool = True
+
+    def rules(self) -> dict[str, object]:
+        return super().rules() | {
+            "give labels, examples or distil": self.labels or self.examples or self.distil,
+            "distil needs a teacher": self.teacher or not self.distil,
+            "a sense model learns nothing from treebanks": not self.treebanks,
         }
 
 
@@ -108,12 +135,20 @@ class PerceptronRecipe(Sources):
         }
 
 
-def read_recipe(path: Path, data: Path) -> Recipe | PerceptronRecipe:
+AnyRecipe = Recipe | SenseRecipe | PerceptronRecipe
+KINDS: dict[str, type[AnyRecipe]] = {
+    "span": Recipe,
+    "senses": SenseRecipe,
+    "perceptron": PerceptronRecipe,
+}
+
+
+def read_recipe(path: Path, data: Path) -> AnyRecipe:
     with blaming(path, "correct the recipe"):
         values = tomllib.loads("\n".join(read_lines(path)))
-    if (name := values.pop("kind", "span")) not in ("span", "perceptron"):
-        raise DuanciError(f"{path}: kind is {name!r}; give span or perceptron")
-    kind: type[Recipe | PerceptronRecipe] = Recipe if name == "span" else PerceptronRecipe
+    if (name := str(values.pop("kind", "span"))) not in KINDS:
+        raise DuanciError(f"{path}: kind is {name!r}; give one of {', '.join(KINDS)}")
+    kind = KINDS[name]
     types: dict[str, Any] = {key.name: key.type for key in fields(kind)[2:]}
     for key, value in values.items():
         if key not in types:

@@ -2,6 +2,7 @@
 
 import math
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -29,21 +30,27 @@ def from_base(folder: Path, recipe: Recipe, dictionary: Dictionary) -> SpanNetwo
     local = recipe.loss == "position"
     trained = load_network(folder) if has_head(folder) else None
     encoder = trained.encoder if trained else load_encoder(folder)
-    if recipe.layers:
-        encoder.encoder.layer = encoder.encoder.layer[: recipe.layers]
+    vocabulary = cut_down(encoder, folder, recipe.layers, dictionary)
+    network = SpanNetwork(encoder, vocabulary, names=not local, local=local)
+    network.ties = _equal_rows(encoder.get_input_embeddings().weight.data)
+    if trained:
+        network.span_head = trained.span_head
+        if network.finds_names and trained.finds_names:
+            network.name_head = trained.name_head
+    return network
+
+
+def cut_down(encoder: Any, folder: Path, layers: int, dictionary: Dictionary) -> Vocabulary:
+    """Keep the first layers (all, for 0), and the embeddings of single characters."""
+    if layers:
+        encoder.encoder.layer = encoder.encoder.layer[:layers]
         encoder.config.num_hidden_layers = len(encoder.encoder.layer)
 
     sources = character_sources(Vocabulary.read(folder / "vocab.txt").tokens, dictionary)
     rows = encoder.get_input_embeddings().weight.data[list(sources.values())]
     encoder.set_input_embeddings(nn.Embedding.from_pretrained(rows, freeze=False, padding_idx=0))
     encoder.config.vocab_size = len(sources)
-    network = SpanNetwork(encoder, Vocabulary(list(sources)), names=not local, local=local)
-    network.ties = _equal_rows(rows)
-    if trained:
-        network.span_head = trained.span_head
-        if network.finds_names and trained.finds_names:
-            network.name_head = trained.name_head
-    return network
+    return Vocabulary(list(sources))
 
 
 def character_sources(tokens: list[str], dictionary: Dictionary) -> dict[str, int]:

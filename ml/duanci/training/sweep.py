@@ -13,13 +13,12 @@ from typing import Any
 from matplotlib.figure import Figure
 from tqdm import trange
 
-from duanci.dictionary.cedict import Dictionary
 from duanci.dictionary.trie import Trie, headword_trie
 from duanci.errors import DuanciError
 from duanci.evaluation.metrics import compare
 from duanci.litsea.examples import Rows
 from duanci.litsea.features import NAMES, templates_of
-from duanci.litsea.files import BoundaryModel, ClassModel, read_model
+from duanci.litsea.files import BoundaryModel, ClassModel, read_collapsed
 from duanci.litsea.languages import Language, find_language
 from duanci.litsea.learning import Perceptron
 from duanci.litsea.tables import build_tables
@@ -38,7 +37,7 @@ def train_perceptron(recipe: PerceptronRecipe, folder: Path) -> Path:
     """Write `final.model` and `perceptron.txt`; with dev sets, `sweep.jsonl` and `sweep.png`."""
     refuse_to_replace(*(folder / name for name in ("final.model", "perceptron.txt", "sweep.jsonl")))
     language = find_language(recipe.language)
-    dictionary = Dictionary(recipe.find(recipe.dictionary)[0] if recipe.dictionary else None)
+    dictionary = recipe.read_dictionary()
     sources, dev = read_data(recipe, language, dictionary)
     headwords, trie = dictionary.headwords(), headword_trie(dictionary) if recipe.lattice else None
     trials, best, best_f1 = [], None, -1.0
@@ -107,10 +106,8 @@ def _candidates(
 def _base(recipe: PerceptronRecipe) -> BoundaryModel:
     if not recipe.base:
         return BoundaryModel({})
-    model = read_model(
-        recipe.find(recipe.base)[0] if recipe.base.startswith(".") else find_model(recipe.base)
-    )
-    boundary = model.collapsed() if isinstance(model, ClassModel) else model
+    path = recipe.find(recipe.base)[0] if recipe.base.startswith(".") else find_model(recipe.base)
+    boundary = read_collapsed(path)
     kept = {
         NAMES[template]
         for template in templates_of(find_language(recipe.language), recipe.tag_free)

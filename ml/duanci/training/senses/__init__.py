@@ -1,0 +1,1 @@
+"""Train the sense bi-encoder."""
