@@ -56,10 +56,11 @@ def test_the_runner_resumes_after_a_failure_and_a_bad_answer(api, run, command, 
     assert len([*read_contexts(tmp_path / "a.senses", {})]) == 50
 
 
-def test_unsure_words_come_first(command, tmp_path):
-    (book := tmp_path / "book.txt").write_text("他花了很多钱。\n打。\n")
-    command("label", "senses", book, "--unsure", "--limit=1", "-o", tmp_path / "tasks.jsonl")
-    assert json.loads((tmp_path / "tasks.jsonl").read_text())["sentence"] == "★打★。"
+def test_unsure_words_come_first(command, sense_dictionary, tmp_path):
+    (book := tmp_path / "book.txt").write_text("还。\n花。\n还！\n")
+    options = "--unsure", "--senses=frequency", "--limit=1", "--dictionary", sense_dictionary
+    command("label", "senses", book, *options, "-o", tmp_path / "tasks.jsonl")
+    assert json.loads((tmp_path / "tasks.jsonl").read_text())["sentence"] == "★花★。"
 
 
 def test_translated_labels_keep_their_clusters(command, refusal, sense_dictionary, tmp_path):

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from duanci.errors import DuanciError, blaming
 from duanci.evaluation.sentences import sentence_hash
+from duanci.senses.reader import Reader
+from duanci.senses.words import Word
 from duanci.text.reading import read_lines
 
 
@@ -17,6 +19,16 @@ class Reading(NamedTuple):
     def is_held_out(self) -> bool:
         """A fifth of the sentences are kept for testing."""
         return int(sentence_hash(self.text), 16) % 5 == 0
+
+    def word(self, reader: Reader) -> Word:
+        """The tapped word or, if the dictionary lacks that, its part."""
+        word = reader.lookup(self.text, self.place)
+        start = word.start
+        for part in [] if word.senses else word.parts:
+            if start <= self.place < start + len(part):
+                word = reader.lookup(self.text, start, start + len(part))
+            start += len(part)
+        return word
 
     def is_given_by(self, pinyin: str, word_start: int) -> bool:
         place = self.place - word_start

@@ -67,14 +67,8 @@ def _calibration_error(confidences: list[float], right: list[bool]) -> float:
 
 
 def compare_readings(gold: Sequence[Reading], reader: Reader) -> dict[str, float]:
-    """The syllable comes from the tapped word or, if the dictionary lacks that, from its part."""
     right = []
     for reading in gold:
-        word = reader.lookup(reading.text, reading.place)
-        start = word.start
-        for part in [] if word.senses else word.parts:
-            if start <= reading.place < start + len(part):
-                word = reader.lookup(reading.text, start, start + len(part))
-            start += len(part)
+        word = reading.word(reader)
         right.append(bool(word.senses) and reading.is_given_by(word.senses[0].pinyin, word.start))
     return {"contexts": len(right), "reading": round(100 * fmean(right), 2)}

@@ -41,7 +41,7 @@ class Ranker:
             if len(found := [row for row in rows if row is not None]) < len(rows):
                 found = [np.mean(found, 0) if row is None else row for row in rows]
             frequencies = np.array([cluster.frequency for cluster in word], np.float32)
-            weight = np.float32(self.learned.prior / self.learned.sharpness)
+            weight = np.float32(self.learned.prior)
             prepared.append(
                 Rivals(np.array(found), weight * np.log(frequencies / TYPICAL_FREQUENCY))
             )

@@ -16,7 +16,7 @@ TEMPERATURE = 0.1
 
 @dataclass(frozen=True)
 class Vectors:
-    """logit = sharpness * (context · vector) + prior * log(frequency)"""
+    """logit = sharpness * (context · vector + prior * log(frequency))"""
 
     rows: Mapping[str, int] = field(default_factory=dict)  # by `Cluster.key`
     values: NDArray[np.int8] = field(default_factory=lambda: np.zeros((0, 0), np.int8))

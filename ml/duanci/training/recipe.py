@@ -97,6 +97,7 @@ class SenseRecipe(NetworkRecipe):
     examples: list[str] = field(default_factory=list)
     readings: list[str] = field(default_factory=list)
     fit_vectors: bool = True
+    frequency_weight: float = 0.08
 
     def rules(self) -> dict[str, object]:
         return super().rules() | {

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
 import torch
@@ -18,7 +17,7 @@ from duanci.training.senses.material import Passage
 
 PULL = 0.3  # towards the vector that the fit starts from
 ROUNDS = 30
-SHARPNESSES, PRIORS = np.arange(4, 16.1, 0.5), np.arange(0, 1.01, 0.1)
+SHARPNESSES = np.arange(4, 16.1, 0.5)
 
 
 def fit_vectors(
@@ -66,17 +65,16 @@ def fit_vectors(
 def calibrate(
     vectors: Vectors, encoder: Encoder, dev: Iterable[Sequence[Context]], inventory: Inventory
 ) -> Vectors:
-    """The sharpness and the weight of frequency that make the labels of `dev` most likely."""
-    ranker, losses = Ranker(encoder, vectors), np.zeros(len(SHARPNESSES) * len(PRIORS))
-    settings = np.array([*product(SHARPNESSES, PRIORS)])
+    """Set the sharpness that makes the labels of `dev` most likely."""
+    ranker, losses = Ranker(encoder, vectors), np.zeros(len(SHARPNESSES))
     for context in (context for contexts in dev for context in contexts):
         clusters = contested(inventory.shown_for(context.word))
         if any(right := [context.is_shown_by(c.entry.pinyin, c.glosses) for c in clusters]):
             span = np.array([[0, len(context.word)]]) + len(context.before)
-            cosines = ranker.prepare([clusters])[0].vectors @ encoder.embed(context.text, span)[0]
-            weights = np.exp(settings @ [cosines, np.log([c.frequency for c in clusters])])
+            (rivals,) = ranker.prepare([clusters])
+            scores = rivals.vectors @ encoder.embed(context.text, span)[0] + rivals.biases
+            weights = np.exp(np.outer(SHARPNESSES, scores))
             losses -= np.log(weights[:, right].sum(1) / weights.sum(1))
-    if not losses.any():
-        return vectors
-    sharpness, prior = settings[losses.argmin()].round(2).tolist()
-    return replace(vectors, sharpness=sharpness, prior=prior)
+    return (
+        replace(vectors, sharpness=float(SHARPNESSES[losses.argmin()])) if losses.any() else vectors
+    )

@@ -15,6 +15,7 @@ from duanci.loading import load
 from duanci.segmentation.base import Segmenter
 from duanci.senses.encoder import WINDOW
 from duanci.senses.inventory import Cluster, Inventory
+from duanci.senses.reader import BY_FREQUENCY, Reader
 from duanci.training.material import Sieve, gather_raw
 from duanci.training.recipe import SenseRecipe
 
@@ -97,8 +98,9 @@ def gather_senses(recipe: SenseRecipe, inventory: Inventory) -> SenseMaterial:
             )
             target = Target(start, start + len(context.word), (*clusters,), (*right,)[:1], natural)
             targets[context.text].append(target)
+    reader = Reader(segmenter, inventory.dictionary, senses=BY_FREQUENCY)
     for reading in readings:
-        word = next(t for t in segmenter.tokens(reading.text) if reading.place < t.end)
+        word = reading.word(reader)
         clusters = catalogue.of_word(word.text)
         right = (n for n, c in clusters.items() if reading.is_given_by(c.entry.pinyin, word.start))
         targets[reading.text].append(Target(word.start, word.end, (*clusters,), (*right,)))

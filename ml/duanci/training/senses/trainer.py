@@ -31,7 +31,6 @@ from duanci.training.senses.network import SenseNetwork
 from duanci.training.senses.starting import from_base, new_student
 from duanci.training.senses.student import StudentLearner
 
-PRIOR = 0.7  # the weight of frequency, until it is calibrated
 SAMPLE = 600  # passages that a new projection or a new student is fitted to
 
 
@@ -48,18 +47,23 @@ def train_senses(recipe: SenseRecipe, folder: Path) -> Path | None:
     network.encoder.get_input_embeddings().requires_grad_(False)
 
     def evaluate() -> dict[str, dict[str, float]]:
-        vectors = Vectors(keys, *quantize_rows(learner.vectors.cpu().numpy()), prior=PRIOR)
-        ranker = Ranker(network.word_encoder(), vectors if recipe.teacher else Vectors(prior=PRIOR))
+        vectors = Vectors(
+            keys, *quantize_rows(learner.vectors.cpu().numpy()), prior=recipe.frequency_weight
+        )
+        ranker = Ranker(
+            network.word_encoder(),
+            vectors if recipe.teacher else Vectors(prior=recipe.frequency_weight),
+        )
         reader = Reader(FAST_MODEL, inventory.dictionary, senses=ranker)
         return {
             name: compare_senses(gold, reader, inventory) for name, gold in material.dev.items()
         }
 
     def save(final: Path) -> None:
-        vectors = Vectors(prior=PRIOR)
+        vectors = Vectors(prior=recipe.frequency_weight)
         if recipe.fit_vectors:
             values = _fit_to_own_contexts(learner, recipe, material, accelerator)
-            vectors = Vectors(keys, *quantize_rows(values), prior=PRIOR)
+            vectors = Vectors(keys, *quantize_rows(values), prior=recipe.frequency_weight)
         vectors = calibrate(vectors, network.word_encoder(), material.dev.values(), inventory)
         save_sense_network(network.cpu(), vectors, final)
 
