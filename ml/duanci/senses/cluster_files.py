@@ -21,13 +21,15 @@ class StoredCluster(NamedTuple):
     def line(self) -> str:
         return "\t".join(map(str, self))
 
+    @classmethod
+    def parse(cls, line: str) -> "StoredCluster":
+        traditional, simplified, pinyin, frequency, label, definition = line.strip().split("\t")
+        return cls(traditional, simplified, pinyin, int(frequency), label, definition)
+
 
 def read_clusters(path: Path) -> Iterator[StoredCluster]:
     for number, line in enumerate(read_lines(path), 1):
-        if any(fields := line.strip().split("\t")):
+        if line.strip():
             with blaming(f"{path}:{number}", f"give {', '.join(StoredCluster._fields)}, with tabs"):
-                traditional, simplified, pinyin, frequency, label, definition = fields
-                cluster = StoredCluster(
-                    traditional, simplified, pinyin, int(frequency), label, definition
-                )
+                cluster = StoredCluster.parse(line)
             yield cluster

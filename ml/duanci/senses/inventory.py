@@ -51,12 +51,12 @@ class Inventory:
 
     def __init__(self, dictionary: Dictionary, automatic: bool = True) -> None:
         self.dictionary = dictionary
-        self._stored: dict[tuple[str, str], list[StoredCluster]] = {}
+        self._stored: dict[str, str] = {}  # An entry's lines take a third of the memory as text.
         for path in sorted(SENSE_CLUSTERS.glob("*.tsv"), key=lambda p: (p.name == AUTOMATIC, p)):
             if automatic or path.name != AUTOMATIC:
-                own = defaultdict(list)
+                own: dict[str, str] = defaultdict(str)
                 for cluster in read_clusters(path):
-                    own[_key(cluster)].append(cluster)
+                    own[_key(cluster)] += cluster.line() + "\n"
                 self._stored |= {key: own[key] for key in own if key not in self._stored}
 
     def is_labelled(self, entry: Entry) -> bool:
@@ -67,7 +67,7 @@ class Inventory:
         return self._places.get(_key(entry), len(self._places))
 
     @cached_property
-    def _places(self) -> dict[tuple[str, str], int]:
+    def _places(self) -> dict[str, int]:
         return {key: place for place, key in enumerate(self._stored)}
 
     def of_word(self, word: str) -> list[Cluster]:
@@ -98,7 +98,7 @@ class Inventory:
 
     def of_entry(self, entry: Entry) -> list[Cluster]:
         """The commonest first. Each sense is in exactly one."""
-        stored = self._stored.get(_key(entry), ())
+        stored = [*map(StoredCluster.parse, self._stored.get(_key(entry), "").split("\n")[:-1])]
         guess = FIRST_GUESS * (NAME_FACTOR if entry.pinyin[:1].isupper() else 1)
         clusters: dict[StoredCluster | int, Cluster] = {}
         senses: list[Sense] = []
@@ -118,8 +118,8 @@ class Inventory:
         return sorted(clusters.values(), key=lambda cluster: -cluster.frequency)
 
 
-def _key(entry: Entry | StoredCluster) -> tuple[str, str]:
-    return entry.traditional, entry.pinyin.lower().replace(" ", "")
+def _key(entry: Entry | StoredCluster) -> str:
+    return f"{entry.traditional} {entry.pinyin.lower().replace(' ', '')}"
 
 
 def _are_twins(one: Cluster, other: Cluster) -> bool:
