@@ -14,6 +14,7 @@ from conftest import ROOT, SMALL_DICTIONARY, serving, unavailable
 
 import duanci
 from duanci.downloads import hub, public_data
+from duanci.evaluation.readings import read_readings
 from duanci.text.reading import read_lines
 from duanci.training.checkpoints import load_encoder
 from duanci.training.recipe import read_recipe
@@ -106,6 +107,14 @@ def test_corpora_come_from_files_and_archives(tmp_path):
     ) as url:
         folder = public_data.download_corpora(url, tmp_path / "table.toml")
     assert list(read_lines(folder / "raw/a.txt.xz")) == ["下雨了。", "快回家！"]
+
+
+def test_the_sources_of_a_table_are_its_columns(tmp_path):
+    (tmp_path / "table.toml").write_text('"cpp.tsv.xz" = ["o/r 1 dev.sent", "o/r 1 dev.lb"]')
+    files = {"/o/r/raw/1/dev.sent": "他▁还▁没来。\n".encode(), "/o/r/raw/1/dev.lb": b"hai2\n"}
+    with serving(files) as url:
+        folder = public_data.download_corpora(url, tmp_path / "table.toml")
+    assert read_readings(folder / "cpp.tsv.xz") == [("他还没来。", 1, "hai2")]
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "ml/recipes").glob("*.toml")), ids=lambda p: p.stem)

@@ -54,7 +54,7 @@ def test_an_output_never_replaces_an_input(refusal, tmp_path):
         "sep=,\n1,中文\n2,电脑\n",
         "#separator:tab\n#html:true\n#deck column:1\n"
         "汉语::一\t<b>中文</b>&nbsp;\tChinese\n汉语\t电脑[sound:a.mp3]\tx\n",
-        '// 第一课\n中文[中文]\tZhong1wen2\t"Chinese" language\n'
+        '// 第一课\n中文[中文]\tZhong1wen2\t"Chinese language\n'
         "电脑[電腦]\tdian4nao3\tcomputer, PC\n",
         "中文 5 nz\n电脑 n\n",
     ],

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from duanci.books.book import Book, Line, make_book
 from duanci.books.epub import MOST_TEXT_BYTES, read_epub, too_large
 from duanci.books.markup import Document
-from duanci.errors import DuanciError
+from duanci.errors import DuanciError, blaming
 from duanci.senses.reader import Reader
 from duanci.senses.words import Word
 from duanci.text.reading import read_lines
@@ -43,7 +43,8 @@ def read_book_lines(path: Path) -> tuple[str, list[Line]]:
     if path.suffix.lower() == ".epub":
         return read_epub(path)
     if suffixes & HTML_SUFFIXES:
-        document = Document("\n".join(_bounded_lines(path)))
+        with blaming(path, "correct its markup"):
+            document = Document("\n".join(_bounded_lines(path)))
         return document.title, document.lines
     return "", [Line(text) for text in _bounded_lines(path)]
 

@@ -42,11 +42,13 @@ def read_word_list(path: str | Path) -> list[str]:
     skipped = {int(m[1]) - 1 for line in lines if (m := _ANKI_COLUMN.fullmatch(line.strip()))}
     lines = [line for line in lines if not _COMMENT.match(line.lstrip('" '))]
     separator = max("\t,;", key=lambda mark: sum(mark in line for line in lines))
+    # Pleco writes quotation marks as they are; Excel and Anki wrap whole cells in them.
+    wrapped = re.compile(rf'(?:(?:"(?:[^"]|"")*+"|[^"{separator}\n]*+)[{separator}\n])*+')
+    lines = [line + "\n" for line in lines]
+    quoted = separator != "\t" or wrapped.fullmatch("".join(lines))
     with blaming(path, "close the quotation mark, or save the list as CSV again"):
         table = [
-            *csv.reader(
-                (line + "\n" for line in lines), delimiter=separator, strict=separator != "\t"
-            )
+            *csv.reader(lines, delimiter=separator, quotechar='"' if quoted else None, strict=True)
         ]
     rows = [
         [
