@@ -81,7 +81,6 @@ def test_senses_in_written_and_in_real_text(reader, shared):
         compare_senses(
             [*read_contexts(ROOT / f"ml/labels/senses/test/{name}.senses", public)],
             reader,
-            reader.inventory,
         )
         for name in ("written-1", "sampled")
     )

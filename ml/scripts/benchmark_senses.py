@@ -40,7 +40,7 @@ def main(data: Path, model: str = SENSE_MODEL) -> None:
     sets["SemEval-2007"] = semeval(research / "semeval2007-task5-test.tsv")
     sets["MiCLS"] = import_micls(research / "micls/micls-val.tsv.xz", reader.inventory, MAPPER)
     for name, gold in sets.items():
-        print(name, json.dumps(compare_senses(gold, reader, reader.inventory)))
+        print(name, json.dumps(compare_senses(gold, reader)))
     readings = [r for r in read_readings(data / "senses/readings/cpp-dev.tsv.xz") if r.is_held_out]
     print("CPP", json.dumps(compare_readings(readings, reader)))
     print("CPP by frequency", json.dumps(compare_readings(readings, Reader(senses="frequency"))))

@@ -2,9 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
-from typing import TextIO
 
 from tqdm import tqdm
 
@@ -18,7 +17,7 @@ from duanci.errors import DuanciError
 from duanci.loading import load
 from duanci.senses.reader import Reader, default_senses
 from duanci.text.word_lists import read_word_list
-from duanci.text.writing import replacing
+from duanci.text.writing import replacing_text
 
 
 def add_commands(commands: Commands) -> None:
@@ -43,7 +42,7 @@ def _add_book(parser: ArgumentParser, output: str) -> None:
 def annotate(options: Namespace) -> None:
     """Write a page on which a tap on a word of the book shows its meaning."""
     _check_outputs([options.book, options.user_words, options.dictionary], [options.output])
-    with _writing(options.output) as file:
+    with replacing_text(options.output) as file:
         book, reader = read_book(options.book), _reader(options)
         write_page(book, _with_progress(book, reader), reader, file)
     print(f"wrote {options.output}")
@@ -54,7 +53,9 @@ def vocab(options: Namespace) -> None:
     outputs = [options.output, options.anki, options.names]
     _check_outputs([options.book, options.user_words, options.dictionary, *options.known], outputs)
     with ExitStack() as stack:
-        table, cards, names = (path and stack.enter_context(_writing(path)) for path in outputs)
+        table, cards, names = (
+            path and stack.enter_context(replacing_text(path)) for path in outputs
+        )
         known = {word for path in options.known for word in read_word_list(path)}
         book = read_book(options.book)
         found = Vocabulary(book, _with_progress(book, _reader(options)), known)
@@ -94,9 +95,3 @@ def _check_outputs(inputs: list[Path | None], outputs: list[Path | None]) -> Non
         if path.resolve() in taken or path.is_dir():
             raise DuanciError(f"{path}: is an input, another output or a folder; give another name")
         taken.add(path.resolve())
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[TextIO]:
-    with replacing(path) as new, new.open("w", encoding="utf-8", newline="") as file:
-        yield file

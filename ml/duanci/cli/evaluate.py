@@ -63,7 +63,7 @@ def run(options: Namespace) -> None:
             labels = [
                 label for file in sense_files for label in contexts.read_contexts(file, public)
             ]
-            print(show(path, compare_senses(labels, reader(), reader().inventory), []))
+            print(show(path, compare_senses(labels, reader()), []))
         if gold := read_corpus([file for file in files if file not in sense_files], public):
             report = compare(
                 gold, segmenter.segment_batch(s.text for s in gold), headwords, chinese

@@ -124,10 +124,11 @@ def ask_senses(options: Namespace) -> None:
     taps: Iterable[sense_tasks.Tap]
     if options.unsure:
         reader = Reader(options.model, dictionary, senses=options.senses)
-        taps = sense_tasks.unsure_words(texts, reader)
+        taps, inventory = sense_tasks.unsure_words(texts, reader), reader.inventory
     else:
         taps = sense_tasks.sampled_words(texts, load(options.model, dictionary=dictionary))
-    _write_tasks(options, sense_tasks.choice_tasks(taps, Inventory(dictionary)))
+        inventory = Inventory(dictionary)
+    _write_tasks(options, sense_tasks.choice_tasks(taps, inventory))
 
 
 def store(options: Namespace) -> None:

@@ -6,21 +6,18 @@ from statistics import fmean
 from duanci.errors import DuanciError
 from duanci.evaluation.contexts import Context
 from duanci.evaluation.readings import Reading
-from duanci.senses.inventory import Inventory
 from duanci.senses.reader import Reader
 
 MANY_CLUSTERS = 5
 BINS = 10
 
 
-def compare_senses(
-    gold: Sequence[Context], reader: Reader, inventory: Inventory
-) -> dict[str, float]:
+def compare_senses(gold: Sequence[Context], reader: Reader) -> dict[str, float]:
     """Percentages, but for the counts and MRR.
 
     `lost` labels name no sense of the dictionary, and `plain` ones a word with one meaning.
     """
-    lost = 0
+    inventory, lost = reader.inventory, 0
     ranks, many, readings, commonest, first, confidences = [], [], [], [], [], []
     for context in gold:
         clusters = [c for c in inventory.shown_for(context.word) if not c.is_trivial]

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from duanci.errors import DuanciError
 
@@ -28,10 +29,16 @@ def replacing(target: Path) -> Iterator[Path]:
         shutil.rmtree(scratch)
 
 
+@contextmanager
+def replacing_text(path: Path) -> Iterator[TextIO]:
+    with replacing(path) as new, new.open("w", encoding="utf-8", newline="") as file:
+        yield file
+
+
 def write_new(path: Path, lines: Iterable[str]) -> None:
     """Each of `lines` has its own line end."""
     refuse_to_replace(path)
-    with replacing(path) as new, new.open("w", encoding="utf-8", newline="") as file:
+    with replacing_text(path) as file:
         file.writelines(lines)
 
 

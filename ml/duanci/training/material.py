@@ -35,7 +35,10 @@ class Sieve:
         return _NOT_HAN.sub("", to_text(fold(text))).translate(self._to_simplified)
 
     def drops(self, text: str) -> bool:
-        return not self._runs.isdisjoint(_runs(self.key(text)))
+        return self._overlaps(self.key(text))
+
+    def _overlaps(self, key: str) -> bool:
+        return not self._runs.isdisjoint(_runs(key))
 
     def clean(self, texts: Iterable[str], characters: int, seen: set[str]) -> list[str]:
         """New, mostly Chinese sentences that fit a window, up to a total length."""
@@ -43,7 +46,7 @@ class Sieve:
         for text in texts:
             key = self.key(text)
             usable = max(FEWEST_HAN, len(text) / 2) <= len(key) and len(text) <= WINDOW
-            if usable and key not in seen and not _GARBLED.search(text) and not self.drops(key):
+            if usable and key not in seen and not _GARBLED.search(text) and not self._overlaps(key):
                 if (characters := characters - len(text)) < 0:
                     break
                 seen.add(key)

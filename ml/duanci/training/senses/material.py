@@ -37,7 +37,6 @@ class Passage(NamedTuple):
     targets: list[Target]
 
     def part(self, start: int, stop: int) -> "Passage":
-        start = max(start, 0)
         inside = (t for t in self.targets if start <= t.start and t.end <= stop)
         moved = [t._replace(start=t.start - start, end=t.end - start) for t in inside]
         return Passage(self.text[start:stop], moved)

@@ -55,9 +55,7 @@ def train_senses(recipe: SenseRecipe, folder: Path) -> Path | None:
             vectors if recipe.teacher else Vectors(prior=recipe.frequency_weight),
         )
         reader = Reader(FAST_MODEL, inventory.dictionary, senses=ranker)
-        return {
-            name: compare_senses(gold, reader, inventory) for name, gold in material.dev.items()
-        }
+        return {name: compare_senses(gold, reader) for name, gold in material.dev.items()}
 
     def save(final: Path) -> None:
         vectors = Vectors(prior=recipe.frequency_weight)
