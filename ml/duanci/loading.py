@@ -10,20 +10,24 @@ from duanci.dictionary.cedict import Dictionary
 from duanci.dictionary.trie import headword_trie
 from duanci.errors import DuanciError, require_extra
 from duanci.litsea.files import read_boundary_model
-from duanci.litsea.languages import find_language
+from duanci.litsea.languages import find_language, language_code
 from duanci.litsea.tables import Tables, build_tables
+from duanci.litsea.two_stage import TwoStageModel, read_any_model
 from duanci.places import SHIPPED_MODELS, models_folder, runs_folder
 from duanci.segmentation import model_folder
-from duanci.segmentation.base import Segmenter
+from duanci.segmentation.base import TAGGERS, Segmenter
+from duanci.segmentation.cnn import CnnSegmenter
 from duanci.segmentation.perceptron import BareSegmenter, PerceptronScorer
 from duanci.segmentation.segmenter import LatticeSegmenter, Scorer
+from duanci.segmentation.tagging import TaggingSegmenter
 from duanci.segmentation.user_words import UserWords
+from duanci.text.caching import cached_arrays
 
 DEFAULT_MODEL, FAST_MODEL, SENSE_MODEL = "zh", "zh-fast", "zh-senses"
-SHIPPED = {
-    DEFAULT_MODEL: SHIPPED_MODELS / "zh",
-    FAST_MODEL: SHIPPED_MODELS / "zh-fast.model",
-    SENSE_MODEL: SHIPPED_MODELS / "zh-senses",
+THAI_MODEL = "th"
+TREEBANK_MODELS = ("ja", "ko", "en", *TAGGERS)  # litsea files, named for their languages
+SHIPPED = {name: SHIPPED_MODELS / name for name in (DEFAULT_MODEL, SENSE_MODEL, THAI_MODEL)} | {
+    name: SHIPPED_MODELS / f"{name}.model" for name in (FAST_MODEL, *TREEBANK_MODELS)
 }
 
 
@@ -53,6 +57,10 @@ def is_sense_model(folder: Path) -> bool:
     return (folder / model_folder.VECTORS).is_file() or (folder / "modules.json").is_file()
 
 
+def is_cnn(path: Path) -> bool:
+    return path.is_dir() and model_folder.read_settings(path).get("kind") == model_folder.CNN
+
+
 def count_threads(threads: int | None) -> int:
     if threads is not None and threads < 1:
         raise DuanciError(f"threads is {threads}; give 1 or more")
@@ -65,8 +73,13 @@ def load_scorer(model: str | Path, threads: int | None = None) -> Scorer:
         raise DuanciError(
             f"{model}: is a sense model; give it as senses, and name a segmenter here"
         )
+    if model in (*TREEBANK_MODELS, THAI_MODEL) or is_cnn(path):
+        raise DuanciError(f"{model}: uses no dictionary; name {DEFAULT_MODEL} or {FAST_MODEL} here")
     if model == FAST_MODEL or path.is_file():
-        return PerceptronScorer(_load_tables(path, "zh"))
+        table, unit = cached_arrays(
+            "zh", path, lambda: build_tables(read_boundary_model(path), find_language("zh"))
+        )
+        return PerceptronScorer(Tables(table, float(unit)))
     if model == DEFAULT_MODEL or model_folder.is_quantized(path):
         model_folder.verify(path)
         return model_folder.load_scorer(path, count_threads(threads))
@@ -76,8 +89,20 @@ def load_scorer(model: str | Path, threads: int | None = None) -> Scorer:
     return load_network(path).scorer()
 
 
-def _load_tables(path: Path, language: str | None) -> Tables:
-    return build_tables(language=find_language(language), model=read_boundary_model(path))
+def _load_bare(path: Path, language: str | None) -> Segmenter:
+    if isinstance(model := read_any_model(path), TwoStageModel):
+        return TaggingSegmenter(model, find_language(language))
+    return BareSegmenter(model, find_language(language))
+
+
+def _load_cnn(folder: Path) -> Segmenter:
+    if model_folder.is_quantized(folder):
+        model_folder.verify(folder)
+        return CnnSegmenter(model_folder.open_graph(folder))
+    require_extra("train")
+    from duanci.training.characters.cnn import load_cnn  # Only a checkpoint needs torch.
+
+    return load_cnn(folder).segmenter()
 
 
 def load(
@@ -103,17 +128,24 @@ def load(
         dictionary = Dictionary(dictionary)
     count_threads(threads)
     segmenter: Segmenter
-    if (path := find_model(model)).is_file() and not lattice:
-        if words:
-            raise DuanciError(
-                f"{path}: a litsea file takes no user words when bare; use {FAST_MODEL}"
-            )
-        segmenter = BareSegmenter(_load_tables(path, language))
-    elif language and find_language(language).code != "zh":
-        raise DuanciError(f"{model}: is for Chinese; for {language}, name a litsea file")
-    else:
+    if (
+        not ((path := find_model(model)).is_file() or is_cnn(path) or model in TREEBANK_MODELS)
+        or lattice
+    ):
         forced = UserWords(words, dictionary) if words else None
         segmenter = LatticeSegmenter(load_scorer(model, threads), headword_trie(dictionary), forced)
+    elif words:
+        raise DuanciError(
+            f"{path}: takes no user words, as it uses no dictionary; use {FAST_MODEL}"
+        )
+    elif is_cnn(path):
+        segmenter = _load_cnn(path)
+    else:
+        segmenter = _load_bare(path, str(model)[:2] if model in TREEBANK_MODELS else language)
+    if language and language_code(language) != segmenter.language:
+        raise DuanciError(
+            f"{model}: is for {segmenter.language}; for {language}, name another model"
+        )
     options: dict[str, Any] = {
         "language": language,
         "user_words": words,

@@ -74,4 +74,6 @@ def main(data: Path, models: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2:] or [*SHIPPED]) if sys.argv[1:] else sys.exit(__doc__)
+    main(Path(sys.argv[1]), sys.argv[2:] or ["zh", "zh-fast"]) if sys.argv[1:] else sys.exit(
+        __doc__
+    )

@@ -7,8 +7,8 @@ from pathlib import Path
 from duanci.cli.arguments import Commands, add_command
 from duanci.dictionary.cedict import Dictionary
 from duanci.errors import DuanciError
-from duanci.litsea.files import read_boundary_model
-from duanci.loading import DEFAULT_MODEL, FAST_MODEL, SENSE_MODEL, SHIPPED
+from duanci.litsea.two_stage import read_any_model
+from duanci.loading import SHIPPED
 from duanci.segmentation import model_folder
 
 KINDS = "published or one of them, OWNER/ENCODER, litsea:MODEL@TAG, a URL, cedict or corpora"
@@ -23,9 +23,8 @@ def add_commands(commands: Commands) -> None:
 def run(options: Namespace) -> None:
     """Check the shipped models and the dictionary, or fetch something by name."""
     if not options.names:
-        model_folder.verify(SHIPPED[DEFAULT_MODEL])
-        model_folder.verify(SHIPPED[SENSE_MODEL])
-        read_boundary_model(SHIPPED[FAST_MODEL])
+        for path in SHIPPED.values():
+            (read_any_model if path.suffix == ".model" else model_folder.verify)(path)
         Dictionary().headwords()
         print(*(f"ready: {path}" for path in (*SHIPPED.values(), Dictionary().path)), sep="\n")
     for name in options.names:

@@ -16,9 +16,8 @@ from duanci.cli.arguments import (
 from duanci.dictionary.cedict import Dictionary
 from duanci.evaluation import contexts
 from duanci.evaluation.corpora import index_sentences, list_files, read_corpus
-from duanci.evaluation.metrics import Mistake, compare
+from duanci.evaluation.metrics import Mistake, judge
 from duanci.evaluation.sense_metrics import compare_senses
-from duanci.litsea.languages import find_language
 from duanci.loading import load
 from duanci.senses.reader import Reader, default_senses
 
@@ -47,10 +46,7 @@ def run(options: Namespace) -> None:
     segmenter = load(
         options.model, language=options.language, lattice=options.lattice, dictionary=dictionary
     )
-    headwords, chinese = (
-        dictionary.headwords(),
-        find_language(options.language or "zh").code == "zh",
-    )
+    headwords = dictionary.headwords()
     show = _as_json if options.format == "jsonl" else _as_text
     reader = cache(
         lambda: Reader(
@@ -64,10 +60,9 @@ def run(options: Namespace) -> None:
                 label for file in sense_files for label in contexts.read_contexts(file, public)
             ]
             print(show(path, compare_senses(labels, reader()), []))
-        if gold := read_corpus([file for file in files if file not in sense_files], public):
-            report = compare(
-                gold, segmenter.segment_batch(s.text for s in gold), headwords, chinese
-            )
+        corpora = [file for file in files if file not in sense_files]
+        if gold := read_corpus(corpora, public, language=segmenter.language):
+            report = judge(segmenter, gold, headwords)
             print(show(path, report.figures(), report.mistakes if options.errors else []))
 
 

@@ -6,8 +6,16 @@ from pathlib import Path
 from duanci.cli.arguments import Commands, add_command, add_model, add_senses
 from duanci.dictionary.cedict import Dictionary
 from duanci.errors import DuanciError, require_extra
-from duanci.export.options import IOS_TARGETS, SENSE_WINDOW, TOLERANCES, Options
-from duanci.loading import DEFAULT_MODEL, SENSE_MODEL, find_model, is_sense_model
+from duanci.export.options import IOS_TARGETS, TOLERANCES, WINDOWS, Options
+from duanci.loading import (
+    DEFAULT_MODEL,
+    SENSE_MODEL,
+    THAI_MODEL,
+    TREEBANK_MODELS,
+    find_model,
+    is_cnn,
+    is_sense_model,
+)
 from duanci.places import PROJECT
 from duanci.senses.loading import find_sense_model
 from duanci.senses.reader import BY_FREQUENCY
@@ -15,13 +23,20 @@ from duanci.senses.reader import BY_FREQUENCY
 
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "export", export)
-    parser.add_argument("kind", nargs="?", choices=("span", "wsd", "onnx"))
+    parser.add_argument("kind", nargs="?", choices=("span", "wsd", "cnn", "onnx"))
     parser.add_argument("--output", "-o", type=Path, help="default: models/coreml/NAME")
     _add_options(parser)
     parser = add_command(commands, "bundle", bundle)
     parser.add_argument("--output", "-o", type=Path, default=PROJECT / "app_resources")
     parser.add_argument(
         "--lite", action="store_true", help="only the perceptron and the dictionary"
+    )
+    parser.add_argument(
+        "--add",
+        action="append",
+        default=[],
+        choices=(*TREEBANK_MODELS, THAI_MODEL),
+        help="another shipped model",
     )
     add_senses(parser, SENSE_MODEL)
     _add_options(parser)
@@ -30,36 +45,37 @@ def add_commands(commands: Commands) -> None:
 def _add_options(parser: ArgumentParser) -> None:
     add_model(parser, default=None)
     default = "(default: %(default)s)"
-    parser.add_argument(
-        "--window", type=int, help=f"in tokens (default: {Options.window}; wsd: {SENSE_WINDOW})"
-    )
+    windows = ", ".join(f"{kind} {window}" for kind, window in WINDOWS.items())
+    parser.add_argument("--window", type=int, help=f"in tokens (default: {windows})")
     parser.add_argument("--precision", choices=TOLERANCES, default=Options.precision, help=default)
     parser.add_argument("--ios", type=int, choices=IOS_TARGETS, default=Options.ios, help=default)
 
 
 def _settings(options: Namespace, kind: str) -> Options:
-    window = SENSE_WINDOW if kind == "wsd" else Options.window
+    window = WINDOWS.get(kind, Options.window)
     return Options(
         window if options.window is None else options.window, options.precision, options.ios
     )
 
 
 def export(options: Namespace) -> None:
-    """Make checked Core ML packages (span, wsd), or an int8 folder for Python (onnx)."""
+    """Make checked Core ML packages (span, wsd, cnn), or an int8 folder for Python (onnx)."""
     require_extra("export")
     dictionary = Dictionary(options.dictionary)
-    model = find_model(options.model or (SENSE_MODEL if options.kind == "wsd" else DEFAULT_MODEL))
-    kind = options.kind or ("wsd" if is_sense_model(model) else "span")
+    usual = {"wsd": SENSE_MODEL, "cnn": THAI_MODEL}.get(options.kind, DEFAULT_MODEL)
+    model = find_model(options.model or usual)
+    own_kind = "wsd" if is_sense_model(model) else "cnn" if is_cnn(model) else "span"
+    kind = options.kind or own_kind
     if kind == "onnx":
         if not options.output or _settings(options, kind) != Options():
             raise DuanciError(
                 "export onnx needs --output, and takes no --window, --precision or --ios"
             )
+        from duanci.export.cnn import quantize_cnn
         from duanci.export.quantizing import quantize_senses, quantize_span
 
-        (quantize_senses if is_sense_model(model) else quantize_span)(
-            model, options.output, dictionary
-        )
+        quantizers = {"span": quantize_span, "wsd": quantize_senses, "cnn": quantize_cnn}
+        quantizers[own_kind](model, options.output, dictionary)
         return
     from duanci.export.stages import export_folder, export_model
 
@@ -79,4 +95,9 @@ def bundle(options: Namespace) -> None:
     models = {} if options.lite else {"span": find_model(options.model or DEFAULT_MODEL)}
     if models and options.senses != BY_FREQUENCY:
         models["wsd"] = find_sense_model(options.senses)
-    make_bundle(models, options.output, Dictionary(options.dictionary), _settings(options, "span"))
+    if THAI_MODEL in options.add:
+        models["cnn"] = find_model(THAI_MODEL)
+    added = [name for name in TREEBANK_MODELS if name in options.add]
+    make_bundle(
+        models, added, options.output, Dictionary(options.dictionary), _settings(options, "span")
+    )

@@ -31,7 +31,7 @@ from duanci.text.writing import refuse_to_replace
 
 
 def add_commands(commands: Commands) -> None:
-    group = commands.add_parser("label", help="Write labelling tasks, and import their answers.")
+    group = commands.add_parser("label")
     steps = group.add_subparsers(required=True, metavar="STEP")
 
     parser = add_command(steps, "segment", ask_segment)

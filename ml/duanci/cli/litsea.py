@@ -13,7 +13,7 @@ from duanci.text.writing import write_new
 
 
 def add_commands(commands: Commands) -> None:
-    group = commands.add_parser("litsea", help="Work with litsea's feature and model files.")
+    group = commands.add_parser("litsea")
     steps = group.add_subparsers(required=True, metavar="STEP")
 
     parser = add_command(steps, "features", features)
@@ -31,7 +31,11 @@ def add_commands(commands: Commands) -> None:
 def features(options: Namespace) -> None:
     """Write litsea's feature file for a segmented corpus."""
     language = find_language(options.language)
-    corpus = Corpus([s.words for s in read_corpus(options.corpus)], language, options.tag_free)
+    corpus = Corpus(
+        [s.words for s in read_corpus(options.corpus, language=language.code)],
+        language,
+        options.tag_free,
+    )
     write_new(options.output, feature_lines(corpus, language))
 
 

@@ -7,20 +7,41 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from importlib.metadata import version
 
-from duanci.cli import books, download, evaluate, export, label, litsea, lookup, segment, train
 from duanci.errors import DuanciError
+
+# Each command's module, which is imported only for that command, and its line of help.
+COMMANDS = {
+    "segment": ("segment", "Cut text into words."),
+    "lookup": ("lookup", "Show a word's meanings in its sentence."),
+    "annotate": ("books", "Make a reading page of a book."),
+    "vocab": ("books", "List a book's vocabulary."),
+    "evaluate": ("evaluate", "Score a model on gold data."),
+    "label": ("label", "Write labelling tasks, and import their answers."),
+    "train": ("train", "Train a model from a recipe."),
+    "litsea": ("litsea", "Work with litsea's feature and model files."),
+    "download": ("download", "Check the shipped models, or fetch something."),
+    "export": ("export", "Make Core ML packages, or an int8 folder."),
+    "bundle": ("export", "Write all that the iOS app loads."),
+}
+
+
+def _parse(arguments: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser("duanci", description="Find words, and what they mean.")
+    parser.add_argument("--version", action="version", version=version("duanci"))
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    if arguments and arguments[0] in COMMANDS:
+        import_module(f"duanci.cli.{COMMANDS[arguments[0]][0]}").add_commands(commands)
+    else:
+        for name, (_, about) in COMMANDS.items():
+            commands.add_parser(name, help=about)
+    return parser.parse_args(arguments)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser("duanci", description="Find the words of Chinese text.")
-    parser.add_argument("--version", action="version", version=version("duanci"))
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (segment, lookup, books, evaluate, label, train, litsea, download, export):
-        module.add_commands(commands)
-    options = parser.parse_args(arguments)
-
+    options = _parse(sys.argv[1:] if arguments is None else arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     log = logging.getLogger("duanci")

@@ -4,9 +4,10 @@ import io
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from queue import Queue
 from threading import Thread
+from typing import Any
 
 from duanci.cli.arguments import (
     Commands,
@@ -31,6 +32,7 @@ def add_commands(commands: Commands) -> None:
     add_model(parser)
     add_language(parser)
     add_lattice(parser)
+    parser.add_argument("--pos", action="store_true", help="add parts of speech, as word/TAG")
     parser.add_argument("--format", choices=("text", "jsonl"), default="text")
     parser.add_argument("--user-words", metavar="FILE", help="one a line; 才|能 forces a split")
     parser.add_argument("--encoding", help="of the input (default: detected)")
@@ -47,10 +49,16 @@ def run(options: Namespace) -> None:
         dictionary=options.dictionary,
         threads=options.threads,
     )
-    show = _as_json if options.format == "jsonl" else _as_text
+    cut: Callable[[list[str]], list[list[Any]]] = (
+        segmenter.tag_batch if options.pos else segmenter.segment_batch
+    )
+    cut([])  # A model with no tagger says so before any input is read.
+    if options.format == "jsonl":
+        show: Callable[[list[Any]], str] = _tags_as_json if options.pos else _as_json
+    else:
+        show = _tags_as_text if options.pos else _as_text
     for lines in _as_they_come(_read(options.files or ["-"], options.encoding)):
-        output = "".join(show(words) + "\n" for words in segmenter.segment_batch(lines))
-        sys.stdout.buffer.write(output.encode())
+        sys.stdout.buffer.write("".join(show(words) + "\n" for words in cut(lines)).encode())
         sys.stdout.buffer.flush()
 
 
@@ -58,11 +66,18 @@ def _as_text(words: list[str]) -> str:
     return " ".join(word for word in words if not word.isspace())
 
 
-def _as_json(words: list[str]) -> str:
+def _tags_as_text(pairs: list[tuple[str, str]]) -> str:
+    return " ".join(f"{word}/{tag}" for word, tag in pairs if not word.isspace())
+
+
+def _as_json(words: list[str], **more: list[str]) -> str:
     offsets = [[token.start, token.end] for token in to_tokens(words)]
-    return json.dumps(
-        {"text": "".join(words), "words": words, "offsets": offsets}, ensure_ascii=False
-    )
+    record = {"text": "".join(words), "words": words, "offsets": offsets, **more}
+    return json.dumps(record, ensure_ascii=False)
+
+
+def _tags_as_json(pairs: list[tuple[str, str]]) -> str:
+    return _as_json([word for word, _ in pairs], pos=[tag for _, tag in pairs])
 
 
 def _read(files: list[str], encoding: str | None) -> Iterator[str]:

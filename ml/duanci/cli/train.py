@@ -2,11 +2,19 @@
 
 from argparse import Namespace
 from pathlib import Path
+from typing import Any
 
 from duanci.cli.arguments import Commands, add_command
 from duanci.errors import require_extra
 from duanci.places import PROJECT, corpora_folder, runs_folder
-from duanci.training.recipe import PerceptronRecipe, Recipe, read_recipe
+from duanci.training.recipe import (
+    CnnRecipe,
+    PerceptronRecipe,
+    Recipe,
+    SenseRecipe,
+    TaggerRecipe,
+    read_recipe,
+)
 
 
 def add_commands(commands: Commands) -> None:
@@ -22,14 +30,17 @@ def run(options: Namespace) -> None:
     named = PROJECT / "ml" / "recipes" / f"{options.recipe}.toml"
     recipe = read_recipe(named if named.is_file() else Path(options.recipe), options.data)
     folder = options.output or runs_folder() / recipe.path.stem
-    if isinstance(recipe, PerceptronRecipe):
-        from duanci.training.sweep import train_perceptron
-
-        print(train_perceptron(recipe, folder))
-        return
+    from duanci.training.characters.trainer import train_cnn, train_tagger
     from duanci.training.senses.trainer import train_senses
+    from duanci.training.sweep import train_perceptron
     from duanci.training.trainer import train
 
-    final = train(recipe, folder) if isinstance(recipe, Recipe) else train_senses(recipe, folder)
-    if final:
+    trainers: dict[type, Any] = {
+        Recipe: train,
+        SenseRecipe: train_senses,
+        TaggerRecipe: train_tagger,
+        CnnRecipe: train_cnn,
+        PerceptronRecipe: train_perceptron,
+    }
+    if final := trainers[type(recipe)](recipe, folder):
         print(final)

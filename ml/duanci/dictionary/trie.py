@@ -10,6 +10,7 @@ from numba import njit, uintp
 from numpy.typing import NDArray
 
 from duanci.dictionary.cedict import Dictionary
+from duanci.text.caching import cached_arrays
 from duanci.text.folding import Codes, fold
 from duanci.text.hash_table import MISSING, find_slot, new_table
 from duanci.text.sparse_rows import interleave
@@ -49,7 +50,8 @@ def build_trie(codes: Codes) -> Trie:
 
 def headword_trie(dictionary: Dictionary) -> Trie:
     """Every headword that can be one word, in both scripts and in their regional spellings."""
-    return word_trie(word for entry in dictionary for word in entry.spellings)
+    words = (word for entry in dictionary for word in entry.spellings)
+    return Trie(*cached_arrays("headwords", dictionary.path, lambda: word_trie(words)))
 
 
 def word_trie(words: Iterable[str]) -> Trie:

@@ -15,7 +15,7 @@ import pooch
 from duanci.dictionary.cedict import Dictionary
 from duanci.errors import DuanciError, blaming
 from duanci.evaluation.corpora import read_corpus
-from duanci.litsea.files import read_boundary_model
+from duanci.litsea.two_stage import read_any_model
 from duanci.places import corpora_folder, models_folder
 from duanci.text.prose import read_sentences
 from duanci.text.reading import read_lines
@@ -36,7 +36,7 @@ def download_cedict(url: str) -> Path:
 def download_litsea(url: str) -> Path:
     name = Path(urlsplit(url).path).stem
     target = models_folder() / "litsea" / f"{name}-{fingerprint(url)[:6]}.model"
-    return _get_checked(url, target, read_boundary_model)
+    return _get_checked(url, target, read_any_model)
 
 
 def _get_checked(url: str, target: Path, check: Callable[[Path], object]) -> Path:

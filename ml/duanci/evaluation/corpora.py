@@ -1,6 +1,5 @@
 """Read segmented text: CoNLL-U, ICWB2, plain words, and our labels."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
@@ -9,12 +8,14 @@ from duanci.books.book import make_book
 from duanci.books.epub import MOST_TEXT_BYTES
 from duanci.books.reading import HTML_SUFFIXES, read_book_lines
 from duanci.errors import DuanciError
+from duanci.evaluation import contexts
 from duanci.evaluation.labels import LostSentenceError, parse_label
 from duanci.evaluation.sentences import Sentence, sentence_hash
+from duanci.evaluation.treebanks import CONLLU_ROW, read_conllu, read_words
 from duanci.text.prose import read_sentences
 from duanci.text.reading import read_lines
 
-_CONLLU_ROW = re.compile(r"(?:\d+(?:[-.]\d+)?)(?:\t[^\t]*){9}")
+SPACED = ("ko", "en", "th")
 
 
 def list_files(paths: Iterable[Path]) -> list[Path]:
@@ -51,10 +52,12 @@ def list_texts(paths: Iterable[Path]) -> list[str]:
 
 
 def read_texts(path: Path) -> Iterable[str]:
-    """The sentences of a book, a raw text file or a treebank."""
+    """The sentences of a book, a raw text file or a treebank, or those written in sense labels."""
     suffix = path.suffix.lower()
     if ".conllu" in path.name.lower():
         return (sentence.text for sentence in read_corpus([path]))
+    if suffix == contexts.SUFFIX:
+        return (context.text for context in contexts.read_contexts(path, {}, lost=[]))
     if suffix in {".epub", *HTML_SUFFIXES} or (
         suffix == ".txt" and path.stat().st_size < MOST_TEXT_BYTES
     ):
@@ -64,11 +67,15 @@ def read_texts(path: Path) -> Iterable[str]:
 
 
 def read_corpus(
-    paths: Sequence[Path], public: dict[str, str] | None = None, lost: list[str] | None = None
+    paths: Sequence[Path],
+    public: dict[str, str] | None = None,
+    lost: list[str] | None = None,
+    language: str = "zh",
 ) -> list[Sentence]:
     """`public`, from `index_sentences`, holds the text that labels point to.
 
     A label whose text is not there is an error, unless `lost` is given to collect its place.
+    In a language that is written with spaces, each is a word of its own.
     """
     sentences: list[Sentence] = []
     for path in list_files(paths):
@@ -76,38 +83,16 @@ def read_corpus(
         suffixes = [suffix.lower() for suffix in path.suffixes]
         if ".labels" in suffixes:
             found = list(_read_labels(path, lines, public or {}, lost))
-        elif ".conllu" in suffixes or any(map(_CONLLU_ROW.fullmatch, lines[:50])):
-            found = list(_read_conllu(path, lines))
-        elif ".tsv" in suffixes:  # litsea's: each real space is a word of its own
-            found = [Sentence([*filter(None, line.split("\t"))]) for line in lines if line.strip()]
+        elif ".conllu" in suffixes or any(map(CONLLU_ROW.fullmatch, lines[:50])):
+            found = list(read_conllu(path, lines, language in SPACED))
         else:
-            found = [Sentence(words) for line in lines if (words := line.split())]
+            found = read_words(lines, tabs=".tsv" in suffixes, bars=language == "th")
         if not found and not lost:
             raise DuanciError(
                 f"{path}: has no sentences; give words separated by spaces, or CoNLL-U"
             )
         sentences += found
     return sentences
-
-
-def _read_conllu(path: Path, lines: list[str]) -> Iterator[Sentence]:
-    words: list[str] = []
-    names: set[int] = set()
-    for number, line in enumerate([*map(str.strip, lines), ""], 1):
-        if line.startswith("#"):
-            continue
-        if line and not _CONLLU_ROW.fullmatch(line):
-            raise DuanciError(f"{path}:{number}: not CoNLL-U; give 10 columns separated by tabs")
-        fields = line.split("\t")
-        # Ids start again in each sentence, so stray or missing blank lines change nothing.
-        if words and (fields[0] == "1" or number > len(lines)):
-            yield Sentence(words, frozenset(names))
-            words, names = [], set()
-        if fields[0].isdigit():  # Not a multiword range or an empty node.
-            for word in fields[1].split():
-                if fields[3].upper() == "PROPN":
-                    names.add(len(words))
-                words.append(word)
 
 
 def _read_labels(

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from duanci.dictionary.trie import LONGEST_WORD
 from duanci.errors import DuanciError
 from duanci.evaluation.sentences import Sentence
+from duanci.segmentation.base import Segmenter
 
 _HAN = re.compile(r"[\u3400-\u9fff\U00020000-\U0003ffff]+")
 _NEED_CEDICT = ("wrong_popups", "names", "names_whole")
@@ -46,7 +47,24 @@ class Report:
             "names": self.counts["names"],
             "names_whole": rate("whole names", "names"),
         }
+        if self.counts["tagged words"]:
+            figures["tagged_f1"] = rate("right tags", "tagged words", 200)
         return {k: v for k, v in figures.items() if self.chinese or k not in _NEED_CEDICT}
+
+    def count_tags(
+        self, gold: Sequence[Sentence], predicted: Sequence[list[tuple[str, str]]]
+    ) -> None:
+        """A tagged word is right if its place and its tag both are."""
+
+        def items(words: Sequence[str], tags: Sequence[str]) -> set[tuple[Span, str]]:
+            found = zip(words, spans(words), tags, strict=True)
+            return {(span, tag) for word, span, tag in found if not word.isspace()}
+
+        for sentence, pairs in zip(gold, predicted, strict=True):
+            if sentence.tags:
+                want, got = items(sentence.words, sentence.tags), items(*zip(*pairs, strict=True))
+                self.counts["right tags"] += len(want & got)
+                self.counts["tagged words"] += len(want) + len(got)
 
 
 def compare(
@@ -93,6 +111,14 @@ def compare(
         )
         if differing:
             report.mistakes.append(Mistake(kind, sentence.words, words, popups))
+    return report
+
+
+def judge(segmenter: Segmenter, gold: Sequence[Sentence], headwords: set[str]) -> Report:
+    texts, chinese = [sentence.text for sentence in gold], segmenter.language == "zh"
+    report = compare(gold, segmenter.segment_batch(texts), headwords, chinese)
+    if segmenter.has_tags:
+        report.count_tags(gold, segmenter.tag_batch(texts))
     return report
 
 

@@ -1,6 +1,7 @@
 """A sentence with its gold words."""
 
 import hashlib
+from collections.abc import Sequence
 from typing import NamedTuple
 
 
@@ -9,6 +10,7 @@ class Sentence(NamedTuple):
     names: frozenset[int] = frozenset()  # the places of proper names among the words
     genre: str = ""
     unknown: frozenset[int] = frozenset()  # the places of stretches that nobody has cut
+    tags: Sequence[str] = ()  # a part of speech for each word, or none
 
     @property
     def text(self) -> str:

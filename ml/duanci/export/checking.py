@@ -16,9 +16,9 @@ LEAST_AGREEMENT = 0.95  # of sentences; rounding can tip a near tie, and no more
 REMEDY = "export it with a higher --precision, or run the checkpoint itself"
 
 
-def sample_sentences() -> list[str]:
-    """Han characters and punctuation in both scripts, at most 30 long."""
-    return files("duanci.export").joinpath("sentences.txt").read_text("utf-8").split()
+def sample_sentences(language: str = "zh") -> list[str]:
+    """The Chinese ones are Han characters and punctuation in both scripts, at most 30 long."""
+    return (files("duanci.export") / f"sentences/{language}.txt").read_text("utf-8").splitlines()
 
 
 def write_vectors(path: Path, vectors: Iterable[dict[str, Any]]) -> None:

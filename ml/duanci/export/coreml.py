@@ -37,8 +37,8 @@ class Masking(nn.Module):
         return self.encoder(input_ids=input_ids, attention_mask=mask).last_hidden_state
 
 
-def convert(graph: nn.Module, output: str, options: Options, package: Path) -> None:
-    """`graph` takes ids [1, window]. `output` names its result."""
+def convert(graph: nn.Module, output: str, options: Options, package: Path, rows: int = 1) -> None:
+    """`graph` takes ids [rows, window]. `output` names its result."""
     package.parent.mkdir(exist_ok=True)
     # Its warnings are about the absence of macOS, and its progress bars cannot be turned off.
     with redirect_stderr(StringIO()), warnings.catch_warnings(action="ignore"):
@@ -48,7 +48,7 @@ def convert(graph: nn.Module, output: str, options: Options, package: Path) -> N
         for module in graph.modules():
             if isinstance(module, PreTrainedModel):
                 module.set_attn_implementation("eager")  # iOS 18's fused op is known to misbehave.
-        example = torch.ones(1, options.window, dtype=torch.int32)
+        example = torch.ones(rows, options.window, dtype=torch.int32)
         program = torch.export.export(graph.eval(), (example,)).run_decompositions({})
         model = ct.convert(
             program,
@@ -64,7 +64,7 @@ def convert(graph: nn.Module, output: str, options: Options, package: Path) -> N
 
 
 def open_package(package: Path) -> Callable[[Indices], Floats]:
-    """From ids [1, window] to its output: by Core ML on macOS, by the MIL evaluator elsewhere."""
+    """From its ids to its output: by Core ML on macOS, by the MIL evaluator elsewhere."""
     with blaming(package, "export it again"), redirect_stderr(StringIO()):
         import coremltools as ct
 

@@ -12,6 +12,7 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 from duanci.errors import DuanciError
+from duanci.segmentation.cnn import DILATIONS
 from duanci.segmentation.head import Floats
 from duanci.senses.vectors import quantize_rows
 
@@ -41,13 +42,33 @@ def build_graph(config: Any, state: Mapping[str, Floats], ranges: Ranges) -> onn
         widened = graph.node(kind, [graph.linear(f"{layer}.intermediate.dense", states)], domain)
         states = graph.residual(f"{layer}.output", widened, states)
     graph.linear(TERMS, states)
-    graph.nodes[-1].output[0] = TERMS
+    return graph.model(["batch", "tokens"], ["batch", "tokens", "columns"])
 
-    ids = helper.make_tensor_value_info("input_ids", TensorProto.INT64, ["batch", "tokens"])
-    terms = helper.make_tensor_value_info(TERMS, TensorProto.FLOAT, ["batch", "tokens", "columns"])
-    opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-    body = helper.make_graph(graph.nodes, "encoder", [ids], [terms], graph.tensors)
-    return helper.make_model(body, opset_imports=opsets, ir_version=8)
+
+def build_cnn_graph(state: Mapping[str, Floats]) -> onnx.ModelProto:
+    """`input_ids` [3, characters] to a logit for each. Its convolutions are stored in float16."""
+    graph = _Graph(state, {}, 0)
+
+    def embed(table: str, row: int) -> str:
+        ids = graph.node("Gather", ["input_ids", graph.tensor(f"row {row}", [row])])
+        return graph.node("Transpose", [graph.look_up(f"{table}.weight", ids)], perm=[0, 2, 1])
+
+    def convolve(name: str, source: str, step: int = 0) -> str:
+        halves = (
+            graph.tensor(n, state[n].astype(np.float16)) for n in (f"{name}.weight", f"{name}.bias")
+        )
+        weights = [graph.node("Cast", [half], to=TensorProto.FLOAT) for half in halves]
+        return graph.node("Conv", [source, *weights], dilations=[step or 1], pads=[step, step])
+
+    states = embed("character_embeddings", 0)
+    if "mix.weight" in state:
+        both = graph.node("Concat", [embed("syllable_embeddings", row) for row in (1, 2)], axis=1)
+        states = graph.node("Add", [states, convolve("mix", both)])
+    for place, step in enumerate(DILATIONS):
+        change = graph.node("Relu", [convolve(f"layers.{place}", states, step)])
+        states = graph.node("Add", [states, change])
+    graph.node("Reshape", [convolve("output", states), graph.tensor("flat", [-1])])
+    return graph.model([3, "characters"], ["characters"])
 
 
 class _Graph:
@@ -67,12 +88,25 @@ class _Graph:
         self.tensors.append(numpy_helper.from_array(array, name))
         return name
 
+    def model(self, ids_shape: list[Any], terms_shape: list[Any]) -> onnx.ModelProto:
+        """The last node is its output."""
+        self.nodes[-1].output[0] = TERMS
+        ids = helper.make_tensor_value_info("input_ids", TensorProto.INT64, ids_shape)
+        terms = helper.make_tensor_value_info(TERMS, TensorProto.FLOAT, terms_shape)
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+        body = helper.make_graph(self.nodes, "encoder", [ids], [terms], self.tensors)
+        return helper.make_model(body, opset_imports=opsets, ir_version=8)
+
+    def look_up(self, name: str, ids: str) -> str:
+        if all(tensor.name != name for tensor in self.tensors):
+            rows, scales = quantize_rows(self._state[name], 127)
+            self.tensor(name, rows)
+            self.tensor(f"{name}.scale", scales)
+        values = self.node("Cast", [self.node("Gather", [name, ids])], to=TensorProto.FLOAT)
+        return self.node("Mul", [values, self.node("Gather", [f"{name}.scale", ids])])
+
     def embed(self) -> str:
-        name = "embeddings.word_embeddings.weight"
-        rows, scales = quantize_rows(self._state[name], 127)
-        words = self.node("Gather", [self.tensor(name, rows), "input_ids"])
-        scale = self.node("Gather", [self.tensor(f"{name}.scale", scales), "input_ids"])
-        words = self.node("Mul", [self.node("Cast", [words], to=TensorProto.FLOAT), scale])
+        words = self.look_up("embeddings.word_embeddings.weight", "input_ids")
         kinds = self.tensor("embeddings.token_type_embeddings.weight")
         first_kind = self.node("Gather", [kinds, self.tensor("zero", [0])])
         places = self.node(

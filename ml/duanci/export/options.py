@@ -11,11 +11,12 @@ TOLERANCES = {"int8": 0.05, "fp16": 0.015, "fp32": 0.0005}
 IOS_TARGETS = (16, 17, 18)
 SHORTEST_WINDOW = 8
 SENSE_WINDOW = APP_CHARACTERS + 2
+WINDOWS = {"span": 32, "wsd": SENSE_WINDOW, "cnn": WINDOW + 2}  # the default for each kind
 
 
 @dataclass(frozen=True)
 class Options:
-    window: int = 32  # tokens, with [CLS] and [SEP]
+    window: int = WINDOWS["span"]  # tokens, with [CLS] and [SEP]
     precision: str = "int8"
     ios: int = 17
 

@@ -14,7 +14,7 @@ APP_WIDTH = 512
 # A context's vector is SHARE times ours, then SHARE, then zeros. That one constant multiplies a
 # cluster's bias, which is how its frequency lives in its vector.
 SHARE = 0.5**0.5
-MOST_BYTES = 30_000_000  # of blobs; with SQLite's overhead, the database stays under 80 MB
+MOST_BYTES = 37_000_000  # of blobs; with SQLite's overhead, the database stays under 80 MB
 PAGE = 4096
 
 

@@ -1,6 +1,5 @@
 """Clusters and labels for rare words, from the likeness of their English glosses."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from duanci.dictionary.entries import Entry
 from duanci.labelling.cluster_tasks import meanings, word_families
-from duanci.labelling.similarity import embed_texts
+from duanci.labelling.similarity import embed_texts, plain_english
 from duanci.segmentation.head import Floats
 from duanci.senses.cluster_files import StoredCluster
 from duanci.senses.inventory import NAME_FACTOR, PLACE_FACTOR, Inventory
@@ -16,7 +15,6 @@ from duanci.senses.inventory import NAME_FACTOR, PLACE_FACTOR, Inventory
 SAME_MEANING = 0.4  # the least mean cosine between the senses of two clusters that merge
 SYNONYMS, NEAR_THE_BEST = 3, 0.15  # A label joins the nearest few, if they are about as near.
 LONGEST_LABEL = 20
-_NOT_ENGLISH = re.compile(r"\[[^\]]*\]|\(CL:[^)]*\)|[^\x00-\u024f]+\|?")
 
 
 class Anchor(NamedTuple):
@@ -41,10 +39,12 @@ def automatic_clusters(
     ]
     anchors = [*_anchors(words, inventory)]
     senses = [text for entry in entries for text in meanings(entry)]
-    vectors = embed_texts(model, [_english(t) for t in (*senses, *(a.english for a in anchors))])
+    vectors = embed_texts(
+        model, [plain_english(t) for t in (*senses, *(a.english for a in anchors))]
+    )
 
     def mean(texts: Iterable[str]) -> Floats:
-        return np.asarray(np.mean([vectors[_english(text)] for text in texts], 0))
+        return np.asarray(np.mean([vectors[plain_english(text)] for text in texts], 0))
 
     groups = [(entry, group) for entry in entries for group in _group(meanings(entry), vectors)]
     queries = np.array([mean(group) for _, group in groups])
@@ -53,10 +53,6 @@ def automatic_clusters(
         StoredCluster(*entry[:3], _frequency(entry, group), label, "/".join(group))
         for (entry, group), label in zip(groups, labels, strict=True)
     ]
-
-
-def _english(sense: str) -> str:
-    return " ".join(_NOT_ENGLISH.sub(" ", sense).split()[:16])
 
 
 def _anchors(words: Sequence[str], inventory: Inventory) -> Iterator[Anchor]:
@@ -76,7 +72,9 @@ def _group(senses: list[str], vectors: Mapping[str, Floats]) -> list[list[str]]:
     """Merge the most alike, on average, until no two are alike enough."""
     groups = [[sense] for sense in senses]
     while len(groups) > 1:
-        means = np.array([np.mean([vectors[_english(s)] for s in group], 0) for group in groups])
+        means = np.array(
+            [np.mean([vectors[plain_english(s)] for s in group], 0) for group in groups]
+        )
         likeness = np.triu(means @ means.T, 1)
         first, second = np.unravel_index(likeness.argmax(), likeness.shape)
         if likeness[first, second] < SAME_MEANING:
@@ -88,7 +86,7 @@ def _group(senses: list[str], vectors: Mapping[str, Floats]) -> list[list[str]]:
 def _labels(
     queries: Floats, words: list[str], anchors: list[Anchor], vectors: Mapping[str, Floats]
 ) -> Iterator[str]:
-    table = np.array([vectors[_english(anchor.english)] for anchor in anchors])
+    table = np.array([vectors[plain_english(anchor.english)] for anchor in anchors])
     count = min(3 * SYNONYMS, len(anchors))
     for start in range(0, len(queries), 1024):
         for word, row in zip(words[start:], queries[start : start + 1024] @ table.T, strict=False):

@@ -61,7 +61,7 @@ def choice_tasks(taps: Iterable[Tap], inventory: Inventory) -> Iterator[Record]:
     """For those of `taps` that have several clusters."""
     for text, start, end in taps:
         word = text[start:end]
-        if "★" not in text and len(clusters := _choices(inventory.of_word(word))) > 1:
+        if "★" not in text and len(clusters := _choices(inventory.shown_for(word))) > 1:
             sentence, key = f"{text[:start]}★{word}★{text[end:]}", f"{sentence_hash(text)}:{start}"
             yield {"id": key, "task": "senses", "sentence": sentence, "clusters": clusters}
 

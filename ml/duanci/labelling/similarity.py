@@ -1,5 +1,6 @@
 """Compare definitions with any sentence-transformers model."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,6 +9,13 @@ from sentence_transformers import SentenceTransformer
 from duanci.downloads.hub import REMEDY, find_encoder
 from duanci.errors import blaming
 from duanci.segmentation.head import Floats
+
+_NOT_ENGLISH = re.compile(r"\[[^\]]*\]|\(CL:[^)]*\)|[^\x00-\u024f]+\|?")
+
+
+def plain_english(sense: str) -> str:
+    """Its first words, without the Chinese and pinyin of references."""
+    return " ".join(_NOT_ENGLISH.sub(" ", sense).split()[:16])
 
 
 def embed_texts(model: str, texts: Sequence[str]) -> dict[str, Floats]:

@@ -44,11 +44,21 @@ class Rows(NamedTuple):
 
 
 class Corpus:
-    """Sentences in 5 bytes a character. Their keys are made again on each pass."""
+    """Sentences in 5 bytes a character. Their keys are made again on each pass.
+
+    With `shuffle`, each pass has a new order.
+    """
 
     def __init__(
-        self, sentences: Sequence[Sequence[str]], language: Language, tag_free: bool
+        self,
+        sentences: Sequence[Sequence[str]],
+        language: Language,
+        tag_free: bool,
+        shuffle: bool = False,
     ) -> None:
+        self._shuffle, self._rng = shuffle, np.random.default_rng(0)
+        if shuffle:
+            sentences = [sentences[i] for i in self._rng.permutation(len(sentences))]
         self._types, self._templates = language.types, np.array(templates_of(language, tag_free))
         self._parts = []
         for first in range(0, len(sentences), CHUNK_SENTENCES):
@@ -61,6 +71,8 @@ class Corpus:
             self._parts.append(Lines(codes, is_cut, stops))
 
     def __iter__(self) -> Iterator[Rows]:
+        if self._shuffle:
+            self._parts = [self._parts[i] for i in self._rng.permutation(len(self._parts))]
         for lines in self._parts:
             keys, labels = _extract(*lines, self._types, self._templates)
             yield Rows(keys, labels, lines)

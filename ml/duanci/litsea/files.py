@@ -33,12 +33,14 @@ class BoundaryModel(NamedTuple):
 
     def text(self) -> str:
         lines = [
-            f"{key}\t{_write(weight)}\n" for key, weight in sorted(self.weights.items()) if weight
+            f"{key}\t{write_number(weight)}\n"
+            for key, weight in sorted(self.weights.items())
+            if weight
         ]
         # A whole number on the first line would mark a multi-class file.
         return (
             "".join(lines)
-            + (_write(self.bias) if lines or self.bias % 1 else f"{self.bias:.1f}")
+            + (write_number(self.bias) if lines or self.bias % 1 else f"{self.bias:.1f}")
             + "\n"
         )
 
@@ -58,26 +60,32 @@ class ClassModel(NamedTuple):
 
     def text(self) -> str:
         weights = (
-            f"{k}\t{c}\t{_write(weight)}"
+            f"{k}\t{c}\t{write_number(weight)}"
             for (k, c), weight in sorted(self.weights.items())
             if weight
         )
         return "\n".join([str(len(self.classes)), *self.classes, *weights]) + "\n"
 
 
-def read_model(path: Path) -> BoundaryModel | ClassModel:
+def model_lines(path: Path) -> list[str]:
     with blaming(path, REMEDY):
         content = path.read_bytes()
     try:
-        lines = content.decode().replace("\r\n", "\n").removesuffix("\n").split("\n")
+        return content.decode().replace("\r\n", "\n").removesuffix("\n").split("\n")
     except UnicodeDecodeError as error:
-        raise _fault(path, content.count(b"\n", 0, error.start) + 1, "not UTF-8") from error
-    if lines[0].startswith("litsea-two-stage "):
-        raise DuanciError(
-            f"{path}:1: a two-stage model, which duanci cannot run; use a boundary model"
-        )
+        raise fault(path, content.count(b"\n", 0, error.start) + 1, "not UTF-8") from error
+
+
+def is_two_stage(lines: list[str]) -> bool:
+    return lines[0].startswith("litsea-two-stage ")
+
+
+def read_model(path: Path, lines: list[str] | None = None) -> BoundaryModel | ClassModel:
+    """`lines` are the file's, if they have been read already."""
+    if is_two_stage(lines := lines or model_lines(path)):
+        raise DuanciError(f"{path}:1: a two-stage model; name a boundary model here")
     is_multi_class = _COUNT.fullmatch(lines[0].strip(WHITESPACE))
-    return _read_classes(path, lines) if is_multi_class else _read_boundary(path, lines)
+    return parse_classes(path, lines) if is_multi_class else parse_boundary(path, lines)
 
 
 def read_collapsed(path: Path) -> BoundaryModel:
@@ -86,29 +94,29 @@ def read_collapsed(path: Path) -> BoundaryModel:
     return model.collapsed() if isinstance(model, ClassModel) else model
 
 
-def read_boundary_model(path: Path) -> BoundaryModel:
-    if isinstance(model := read_model(path), ClassModel):
+def read_boundary_model(path: Path, lines: list[str] | None = None) -> BoundaryModel:
+    if isinstance(model := read_model(path, lines), ClassModel):
         raise DuanciError(f"{path}:1: a multi-class file; convert it with duanci litsea collapse")
     return model
 
 
-def _read_boundary(path: Path, lines: list[str]) -> BoundaryModel:
+def parse_boundary(path: Path, lines: list[str], first: int = 1) -> BoundaryModel:
     weights: dict[str, float] = {}
     written_bias, before = None, 0.0
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(lines, first):
         key, *fields = line.split("\t")
         if not line:
-            raise _fault(path, number, "an empty line")
+            raise fault(path, number, "an empty line")
         if not fields:
             if written_bias is not None:
-                raise _fault(path, number, "a second bias line")
-            written_bias, before = _read(path, number, line), _sum(weights.values(), 0)
+                raise fault(path, number, "a second bias line")
+            written_bias, before = parse_number(path, number, line), _sum(weights.values(), 0)
         elif key in weights or (not key and written_bias is not None):
-            raise _fault(path, number, f"the key {key[:20]!r} is repeated or reserved")
+            raise fault(path, number, f"the key {key[:20]!r} is repeated or reserved")
         else:
-            weights[key] = _read(path, number, fields[0])
+            weights[key] = parse_number(path, number, fields[0])
     if written_bias is None:
-        raise _fault(path, len(lines), "the bias line is missing")
+        raise fault(path, first + len(lines) - 1, "the bias line is missing")
     weights.pop("", None)
     # The same sums in the same order as litsea's, since rounding decides ties.
     return BoundaryModel(
@@ -116,16 +124,18 @@ def _read_boundary(path: Path, lines: list[str]) -> BoundaryModel:
     )
 
 
-def _read_classes(path: Path, lines: list[str]) -> ClassModel:
+def parse_classes(path: Path, lines: list[str], first: int = 1) -> ClassModel:
     lines = [line.strip(WHITESPACE) for line in lines]
+    if not (lines and _COUNT.fullmatch(lines[0])):
+        raise fault(path, first, "not the number of classes")
     if (count := int(lines[0])) >= len(lines):
-        raise _fault(path, len(lines), f"fewer than {count} classes")
+        raise fault(path, first + len(lines) - 1, f"fewer than {count} classes")
     classes, weights = set(lines[1 : count + 1]), {}
-    for number, line in enumerate(lines[count + 1 :], count + 2):
+    for number, line in enumerate(lines[count + 1 :], first + count + 1):
         if line:
             if len(fields := line.split("\t")) != 3 or fields[1] not in classes:
-                raise _fault(path, number, "not a key, a listed class and a weight")
-            weights[fields[0], fields[1]] = _read(path, number, fields[2])
+                raise fault(path, number, "not a key, a listed class and a weight")
+            weights[fields[0], fields[1]] = parse_number(path, number, fields[2])
     return ClassModel(sorted(classes), weights)
 
 
@@ -134,16 +144,16 @@ def _sum(values: Iterable[float], first: float) -> float:
     return reduce(add, values, first)
 
 
-def _read(path: Path, line: int, text: str) -> float:
+def parse_number(path: Path, line: int, text: str) -> float:
     if not _NUMBER.fullmatch(text) or not math.isfinite(value := float(text)):
-        raise _fault(path, line, f"{text[:20]!r} is not a finite number")
+        raise fault(path, line, f"{text[:20]!r} is not a finite number")
     return value
 
 
-def _write(value: float) -> str:
+def write_number(value: float) -> str:
     """The shortest decimal that reads back exactly, with no exponent."""
     return format(Decimal(repr(float(value) + 0.0)), "f").removesuffix(".0")
 
 
-def _fault(path: Path, line: int, what: str) -> DuanciError:
+def fault(path: Path, line: int, what: str) -> DuanciError:
     return DuanciError(f"{path}:{line}: {what}; correct this litsea file, or {REMEDY}")

@@ -65,6 +65,11 @@ class Language(NamedTuple):
     types: NDArray[np.int32]  # for each code point, then for each pad
 
 
+def language_code(name: str) -> str:
+    """Thai is ours alone, so it has no character types."""
+    return "th" if name.lower() in ("th", "thai") else find_language(name).code
+
+
 @cache
 def find_language(name: str | None) -> Language:
     for code, full_name in NAMES.items():

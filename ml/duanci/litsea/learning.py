@@ -1,6 +1,6 @@
 """The averaged perceptron. With two classes, only B's weight minus O's matters, so we keep that."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 from numba import njit
@@ -16,15 +16,16 @@ from duanci.text.hash_table import MISSING, Keys, find_slot, insert, new_table
 Doubles = NDArray[np.float64]
 # Keys, values, whether it is closed to new keys, and each template's share of a step.
 Table = tuple[Keys, Doubles, bool, Doubles]
+RATE_KINDS = ("cc", "c", "cy", "other")
 
 
 class Perceptron:
     """With a `step` of 2 and no `margin`, it learns what litsea does.
 
+    `rates` scale the step for pairs of characters (cc), characters (c), a character with a type
+    (cy), and the `other` templates. A pair is rare and names a word, so it should learn fastest.
     A `closed` one keeps to the keys of `base`, which wins back most of what pruning lost.
     """
-
-    RATES = np.ones(len(TEMPLATES))
 
     def __init__(
         self,
@@ -32,8 +33,11 @@ class Perceptron:
         language: Language,
         step: float,
         margin: float,
+        rates: Mapping[str, float],
         closed: bool = False,
     ) -> None:
+        kinds = ("".join(sorted(part.kind for part in parts)) for parts in TEMPLATES)
+        self._rates = np.array([rates.get(kind, rates.get("other", 1)) for kind in kinds], float)
         self._names, self._bias = key_names(language.code), base.bias
         self._step, self._margin, self._closed, self._visits = step, margin, closed, 0
         known = {
@@ -51,7 +55,7 @@ class Perceptron:
             if not self._closed and self._count + rows.keys.size > len(self._keys) * 0.7:
                 used = self._keys != MISSING
                 self._store(self._keys[used], self._values[used], rows.keys.size)
-            self._count += self._visit(rows, (self._keys, self._values, self._closed, self.RATES))
+            self._count += self._visit(rows, (self._keys, self._values, self._closed, self._rates))
             self._visits += len(rows.labels)
 
     def _visit(self, rows: Rows, table: Table) -> int:

@@ -4,6 +4,7 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from duanci.litsea.features import (
     FIRST_TAGGED,
@@ -26,16 +27,23 @@ LARGEST_BITS = 24  # 43 weights of this size fit in 31 bits.
 ROUNDING = 32  # Each of 43 weights is rounded by half a unit at most.
 
 
+# Each array costs time in every call, so there is one. It has three numbers; the index of codes;
+# the windows of types; the rows and pairs; then, in 64 bits, the keys, their weights and the bias.
+HAS_TAGS, TOO_CLOSE, KEYS_START, INDEX = range(4)
+WINDOWS = 17 << 16 | 64  # past the last pad
+ROWS = WINDOWS + 16**4 * STATES
+
+Whole = NDArray[np.int32]
+
+
 class Tables(NamedTuple):
-    arrays: tuple[Any, ...]  # the arguments of `score_gaps`
+    table: Whole
     unit: float  # what a score of 1 is in the model's own weights
 
 
 def build_tables(model: BoundaryModel, language: Language) -> Tables:
-    number = key_names(language.code).number
-    found = {n: weight for key, weight in model.weights.items() if (n := number(key)) is not None}
-    keys = np.array(sorted(found), np.int64)
-    exact = np.array([*(found[key] for key in keys.tolist()), model.bias], np.float64)
+    keys, exact = _numbered(model, language)
+    del model  # Its strings would add 30 MB to the peak.
     power = math.frexp(abs(exact).max())[1] - LARGEST_BITS
     weights = np.rint(np.ldexp(exact, -power)).astype(np.int32)
     templates = keys & (1 << TEMPLATE_BITS) - 1
@@ -49,14 +57,27 @@ def build_tables(model: BoundaryModel, language: Language) -> Tables:
 
     index, rows = _merge_characters(single, double, language)
     windows = _merge_types(plain, weights[-1], len(language.type_names))
-    has_tags = bool((templates >= FIRST_TAGGED).any())
-    too_close = -1 if (np.ldexp(weights, power) == exact).all() else ROUNDING
     pairs = _merge_pairs(double, index, rows)
-    # Each array costs time in every call, so the pairs follow the rows, and the weights the keys.
     rows[:, PAIR_START] += rows.size // 4
-    merged, stored = np.append(rows, pairs), np.append(keys, exact.view(np.int64))
-    arrays = index, merged, windows.ravel(), has_tags, too_close, stored
-    return Tables(arrays, math.ldexp(1, power))
+    tail = np.concatenate([rows.ravel(), pairs.ravel(), keys.view(np.int32), exact.view(np.int32)])
+    table = np.zeros(ROWS + len(tail), np.int32)
+    table[HAS_TAGS] = (templates >= FIRST_TAGGED).any()
+    table[TOO_CLOSE] = -1 if (np.ldexp(weights, power) == exact).all() else ROUNDING
+    table[KEYS_START], table[ROWS:] = ROWS + rows.size + pairs.size, tail
+    for start, values in ((INDEX, index), (WINDOWS, windows.ravel())):
+        used = np.flatnonzero(values)
+        table[start + used] = values[used]  # Pages that stay zero take no memory.
+    return Tables(table, math.ldexp(1, power))
+
+
+def _numbered(model: BoundaryModel, language: Language) -> tuple[Keys, Any]:
+    """The keys that can fire, in order; and their weights, then the bias."""
+    number, count = key_names(language.code).number, len(model.weights)
+    keys = np.fromiter((-1 if (n := number(k)) is None else n for k in model.weights), int, count)
+    order = keys.argsort()[np.count_nonzero(keys < 0) :]
+    return keys[order], np.append(
+        np.fromiter(model.weights.values(), float, count)[order], model.bias
+    )
 
 
 Groups = list[tuple[list[Part], Keys, Any]]  # each template's parts, keys and weights
@@ -68,7 +89,7 @@ def _merge_characters(groups: Groups, pairs: Groups, language: Language) -> tupl
     found = [p.of(keys) for parts, keys, _ in groups + pairs for p in parts if p.kind == "c"]
     codes, counts = np.unique(np.concatenate(found), return_counts=True)
     index, typed = np.zeros(len(language.types), np.uint32), np.flatnonzero(language.types)
-    index[typed] = language.types[typed]  # Pages that stay zero take no memory.
+    index[typed] = language.types[typed]
     rows = np.zeros((len(codes) + 1, ROW), np.int32)
     # Common characters have many keys. With low numbers, they lie together in the cache.
     index[codes[np.argsort(-counts)]] += 16 * np.arange(1, len(codes) + 1, dtype=np.uint32)

@@ -5,8 +5,19 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
+from duanci.errors import DuanciError
 from duanci.text.cells import Flags, Indices
 from duanci.text.tokens import Token, cut, cut_lines, to_tokens
+
+TAGGERS = ("zh-pos", "ja-pos", "ko-pos", "en-pos")
+
+
+def join_lines(texts: Iterable[str]) -> tuple[str, Indices]:
+    """One text, and where each of `texts` ends in it."""
+    if isinstance(texts, str):
+        raise TypeError("a batch is a list of texts; use segment or tokens for one text")
+    texts = list(texts)
+    return "\n".join(texts), (np.fromiter(map(len, texts), np.int64, len(texts)) + 1).cumsum() - 1
 
 
 class Segmenter(ABC):
@@ -15,6 +26,7 @@ class Segmenter(ABC):
     A pickle holds the arguments of `load`, not the weights.
     """
 
+    language, has_tags = "zh", False
     reload: Callable[[], "Segmenter"]
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -26,13 +38,12 @@ class Segmenter(ABC):
 
     def segment_batch(self, texts: Iterable[str]) -> list[list[str]]:
         """The same as `segment` on each text, but faster."""
-        if isinstance(texts, str):
-            raise TypeError("segment_batch takes a list of texts; use segment for one text")
-        if not (texts := list(texts)):
-            return []
-        text = "\n".join(texts)
-        stops = (np.fromiter(map(len, texts), np.int64, len(texts)) + 1).cumsum() - 1
+        text, stops = join_lines(texts)
         return cut_lines(text, self._find_cuts(text, stops), stops)
+
+    def tag_batch(self, texts: Iterable[str]) -> list[list[tuple[str, str]]]:
+        """The words of each text, each with its part of speech."""
+        raise DuanciError(f"this model has no tagger; use one of {', '.join(TAGGERS)}")
 
     def tokens(self, text: str) -> list[Token]:
         return to_tokens(self.segment(text))

@@ -6,6 +6,8 @@ from numpy.typing import NDArray
 
 from duanci.segmentation.lattice import Lattice, Positions, Scores
 
+NEGLIGIBLE = 16  # A term that is this much smaller, in logs, is below float32's precision.
+
 
 def best_path(lattice: Lattice, scores: Scores) -> Positions:
     """The ends of the words in the cover with the highest sum. A tie goes to the earlier edge."""
@@ -48,9 +50,18 @@ def _marginals(starts: Positions, ends: Positions, scores: Scores) -> tuple[floa
     after: NDArray[np.float64] = np.full(last + 1, -np.inf)
     before[starts[0]] = after[last] = 0
     for edge in range(len(scores)):
-        before[ends[edge]] = np.logaddexp(before[ends[edge]], before[starts[edge]] + scores[edge])
+        before[ends[edge]] = _add_logs(before[ends[edge]], before[starts[edge]] + scores[edge])
     for edge in range(len(scores) - 1, -1, -1):
-        after[starts[edge]] = np.logaddexp(after[starts[edge]], after[ends[edge]] + scores[edge])
-    shares = np.exp(before[starts] + scores + after[ends] - before[last])
-    shares[shares < 1e-12] = 0  # Subnormal gradients are very slow to multiply.
-    return before[last], shares.astype(np.float32)
+        after[starts[edge]] = _add_logs(after[starts[edge]], after[ends[edge]] + scores[edge])
+    shares = np.zeros(len(scores), np.float32)
+    for edge in range(len(scores)):
+        share = before[starts[edge]] + scores[edge] + after[ends[edge]] - before[last]
+        if share > -NEGLIGIBLE:  # Subnormal gradients would be very slow to multiply, too.
+            shares[edge] = np.exp(share)
+    return before[last], shares
+
+
+@njit(cache=True, forceinline=True)
+def _add_logs(a: float, b: float) -> float:
+    high, low = max(a, b), min(a, b)
+    return high + np.log1p(np.exp(low - high)) if low > high - NEGLIGIBLE else high

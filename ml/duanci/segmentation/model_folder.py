@@ -17,6 +17,7 @@ from duanci.text.cells import Indices
 FORMAT = 1
 GRAPH, HEADS = "model.onnx", "heads.npz"
 VECTORS = "vectors.npz"  # A sense model has these in place of heads.
+CNN = "cnn"  # a `kind` in the settings
 REMEDY = "restore the model with git checkout, or download or train it again"
 
 

@@ -1,15 +1,15 @@
 """A litsea-format model: bare, as litsea runs it, or over the dictionary's lattice."""
 
 from codecs import utf_32_le_decode, utf_32_le_encode
-from functools import partial
-from typing import Any
 
 import numpy as np
 from numba import njit, typeof
 
 from duanci.dictionary.trie import Trie
+from duanci.litsea.files import BoundaryModel
+from duanci.litsea.languages import Language
 from duanci.litsea.scoring import score_gaps
-from duanci.litsea.tables import Tables
+from duanci.litsea.tables import Tables, Whole, build_tables
 from duanci.segmentation.base import Segmenter
 from duanci.segmentation.lattice import Lattice, Positions, Scores, build_lattice
 from duanci.text.cells import LINE_FEED, Cells, Flags, Indices
@@ -23,22 +23,21 @@ WORD_COST, NAME_COST = 100, 220
 class BareSegmenter(Segmenter):
     """Exactly litsea's tokens: no folding, no runs and no dictionary."""
 
-    def __init__(self, tables: Tables) -> None:
-        self._arrays = tables.arrays
+    def __init__(self, model: BoundaryModel, language: Language) -> None:
+        self.language, self._table = language.code, build_tables(model, language).table
         # Scoring a sentence takes less time than Numba takes to work out the arguments' types.
-        types = tuple(map(typeof, (*self._arrays, b"", bytearray())))
-        self._mark = partial(_mark_words.compile(types), *self._arrays)
+        self._mark = _mark_words.compile(tuple(map(typeof, (self._table, b"", bytearray()))))
 
     def segment(self, text: str) -> list[str]:
         if not isinstance(text, str) or not text or WORD_MARK in text:
             return super().segment(text)
-        marked = bytearray(8 * len(text))
-        del marked[self._mark(utf_32_le_encode(text, "surrogatepass")[0], marked) :]
+        marked = bytearray(12 * len(text))
+        del marked[self._mark(self._table, utf_32_le_encode(text, "surrogatepass")[0], marked) :]
         return utf_32_le_decode(marked, "surrogatepass")[0].split(WORD_MARK)
 
     def _find_cuts(self, text: str, stops: Indices) -> Flags:
         signs = np.empty(len(text) + 1, np.int8)
-        score_gaps(to_codes(text), stops, signs, *self._arrays)
+        score_gaps(to_codes(text), stops, signs, self._table)
         return np.greater_equal(signs, 0, out=signs.view(np.bool_))
 
     def _split(self, text: str, start: int, end: int) -> list[str]:
@@ -46,20 +45,11 @@ class BareSegmenter(Segmenter):
 
 
 @njit(cache=True)
-def _mark_words(
-    index: Any,
-    rows: Any,
-    windows: Any,
-    has_tags: bool,
-    too_close: int,
-    stored: Any,
-    text: bytes,
-    out: bytearray,
-) -> int:
+def _mark_words(table: Whole, text: bytes, out: bytearray) -> int:
     """Copy UTF-32 `text` to `out`, with a mark between words. Returns the bytes written."""
     codes, marked, count = np.frombuffer(text, np.uint32), np.frombuffer(out, np.uint32), 0
-    stops, scores = (len(codes),), np.empty(len(codes) + 1, np.int8)
-    score_gaps(codes, stops, scores, index, rows, windows, has_tags, too_close, stored)
+    scores = np.frombuffer(out, np.int8)[-len(codes) - 1 :]  # past the longest copy
+    score_gaps(codes, (len(codes),), scores, table)
     for i in range(len(codes)):
         marked[count] = MARK_CODE
         count += scores[i] >= 0
@@ -72,12 +62,12 @@ class PerceptronScorer:
     """A word takes the score of the cut before it, so a path scores the sum of its cuts."""
 
     def __init__(self, tables: Tables) -> None:
-        self._arrays, self._unit = tables
+        self._table, self._unit = tables
 
     def weigh(self, cells: Cells, headwords: Trie, names: bool = True) -> tuple[Lattice, Scores]:
         stops = np.append(np.flatnonzero(cells.codes == LINE_FEED), len(cells))
         gaps = np.empty(len(cells) + 1, np.int32)
-        score_gaps(cells.codes, stops, gaps, *self._arrays)
+        score_gaps(cells.codes, stops, gaps, self._table)
         lattice = build_lattice(cells, headwords, names and gaps[:-1] < 0)
         return lattice, _score_edges(gaps, self._unit, lattice.starts, lattice.is_name)
 

@@ -16,6 +16,7 @@ LEAST_LIKENESS = 0.4  # of a reworded sense to a stored one
 # With no label, a cluster's frequency is a guess below any labelled one: it falls with each
 # place down the entry, and for a proper name.
 FIRST_GUESS, PLACE_FACTOR, NAME_FACTOR = 0.9, 0.5, 0.2
+BORROWED_FACTOR = 0.03  # for a reading that is only a variant of another word
 _WORD = re.compile(r"\w+")
 _FILLERS = frozenset(("to", "a", "an", "the", "of", "sb", "sth"))
 
@@ -85,16 +86,28 @@ class Inventory:
         return kept
 
     def shown_for(self, word: str) -> list[Cluster]:
-        """A word that has only cross-references shows the meanings that they point to, first."""
+        """A word, or a reading of it, with only cross-references shows what they point to."""
         own = self.of_word(word)
-        if not all(cluster.is_trivial for cluster in own):
-            return own
-        found = []
-        for reference in (r for c in own for sense in c.senses for r in sense.references):
+        if all(cluster.is_trivial for cluster in own):
+            return sorted(self._pointed_to(own), key=lambda cluster: -cluster.frequency) + own
+        readings, borrowed = {c.entry.pinyin.lower() for c in own if not c.is_trivial}, []
+        for variant in own:
+            if (pinyin := variant.entry.pinyin).lower() not in readings:
+                found = [c for c in self._pointed_to([variant]) if c.entry.pinyin == pinyin]
+                for cluster in found:
+                    readings.add(pinyin.lower())
+                    share = BORROWED_FACTOR * cluster.frequency / found[0].frequency
+                    label = cluster.label or cluster.entry.simplified
+                    borrowed.append(Cluster(*cluster[:2], share * own[0].frequency, label))
+        return sorted(own + borrowed, key=lambda cluster: -cluster.frequency)
+
+    def _pointed_to(self, trivial: list[Cluster]) -> list[Cluster]:
+        found: list[Cluster] = []
+        for reference in (r for c in trivial for sense in c.senses for r in sense.references):
             clusters = [c for c in self.of_word(reference.traditional) if not c.is_trivial]
             same_reading = [c for c in clusters if c.entry.pinyin == reference.pinyin]
             found += [cluster for cluster in same_reading or clusters if cluster not in found]
-        return sorted(found, key=lambda cluster: -cluster.frequency) + own
+        return found
 
     def of_entry(self, entry: Entry) -> list[Cluster]:
         """The commonest first. Each sense is in exactly one."""

@@ -1,13 +1,14 @@
 """Words with their offsets."""
 
-from collections.abc import Iterable
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise, repeat
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
-from duanci.text.cells import Flags, Indices
+from duanci.text.cells import Indices
 from duanci.text.folding import Codes, to_codes, to_text
 from duanci.text.hash_table import MIXER
 
@@ -32,23 +33,31 @@ def cut(text: str, ends: Iterable[int]) -> list[str]:
     return [text[start:end] for start, end in pairwise([0, *ends])]
 
 
-def cut_lines(text: str, is_cut: Flags, stops: Indices) -> list[list[str]]:
+def cut_lines(
+    text: str, is_cut: NDArray[Any], stops: Indices, tags: Sequence[str] = ()
+) -> list[list[Any]]:
     """The words of several texts, each ending at one of `stops`, with one character between them.
 
+    With `tags`, which `is_cut` numbers from 1, each word is paired with its tag.
     Making a string costs more than finding the word, so a repeated word is made once.
     """
     codes = to_codes(text)
     numbers, ends, places = _number_words(codes, is_cut, stops)
+    distinct: Iterable[Any]
     if WORD_MARK in text:
         distinct = [text[a:b] for a, b in places.tolist()]
     else:  # Splitting is several times as fast as slicing.
         distinct = to_text(_join(codes, places)).split(WORD_MARK)
+    if tags:
+        distinct = zip(distinct, [tags[n - 1] for n in is_cut[places[:, 1]].tolist()], strict=False)
     words = np.fromiter(distinct, object, len(places)).take(numbers)
     return [words[a:b].tolist() for a, b in pairwise(ends.tolist())]
 
 
 @njit(cache=True, nogil=True)
-def _number_words(codes: Codes, is_cut: Flags, stops: Indices) -> tuple[Indices, Indices, Indices]:
+def _number_words(
+    codes: Codes, is_cut: NDArray[Any], stops: Indices
+) -> tuple[Indices, Indices, Indices]:
     """Each word's number; where each text's numbers end; and each number's start and end."""
     numbers, places = np.empty(len(codes), np.int64), np.empty((len(codes), 2), np.int64)
     ends, cuts = np.zeros(len(stops) + 1, np.int64), np.empty(len(codes) + 1, np.int64)
@@ -59,9 +68,10 @@ def _number_words(codes: Codes, is_cut: Flags, stops: Indices) -> tuple[Indices,
         found = 0
         for gap in range(start + 1, stop + 1):
             cuts[found] = gap
-            found += is_cut[gap] | (gap == stop)
+            found += (is_cut[gap] != 0) | (gap == stop)
         for word in range(found):
-            end, key = cuts[word], 1
+            end = cuts[word]
+            key = np.int64(is_cut[end])
             for i in range(start, end):
                 key = key * _KEY_FACTOR + codes[i]
             slot = (key * MIXER >> 36) & (len(recent) - 1)
@@ -93,11 +103,13 @@ def _join(codes: Codes, places: Indices) -> Codes:
     return joined[:count]
 
 
-def to_tokens(words: Iterable[str]) -> list[Token]:
-    tokens, start, utf16_start = [], 0, 0
-    for word in words:
-        end = start + len(word)
-        utf16_end = utf16_start + len(word.encode("utf-16-le", "surrogatepass")) // 2
-        tokens.append(Token(word, start, end, utf16_start, utf16_end))
-        start, utf16_start = end, utf16_end
-    return tokens
+def to_tokens(words: Sequence[str], tags: Sequence[str] = ()) -> list[Token]:
+    offsets = units = [*accumulate(map(len, words), initial=0)]
+    if _utf16_length("".join(words)) > offsets[-1]:
+        units = [*accumulate(map(_utf16_length, words), initial=0)]
+    fields = zip(words, offsets, offsets[1:], units, units[1:], tags or repeat(None), strict=False)
+    return [*map(tuple.__new__, repeat(Token), fields)]  # Token's own constructor is Python code.
+
+
+def _utf16_length(text: str) -> int:
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2

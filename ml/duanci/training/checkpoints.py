@@ -55,7 +55,7 @@ def dequantize(path: Path, wanted: Iterable[str]) -> dict[str, Tensor]:
     state = {}
     for name in wanted:
         array = arrays[name].astype(np.float32) * arrays.get(f"{name}.scale", np.float32(1))
-        transposed = arrays[name].dtype == np.int8 and "word_embeddings" not in name
+        transposed = arrays[name].dtype == np.int8 and "_embeddings.weight" not in name
         state[name] = torch.from_numpy(array.T if transposed else array)
     return state
 

@@ -7,7 +7,6 @@ from numba import njit
 
 from duanci.dictionary.trie import Trie
 from duanci.litsea.examples import Lines, Rows
-from duanci.litsea.features import TEMPLATES
 from duanci.litsea.learning import Perceptron, Table, total, update
 from duanci.segmentation.decoder import find_best_path
 from duanci.segmentation.lattice import build_lattice
@@ -17,14 +16,11 @@ from duanci.text.folding import to_text
 from duanci.text.hash_table import Keys
 
 BARE_SHARE = 0.5  # Each gap is also learned alone, so that the file runs bare and finds names.
-KIND_RATES = {"cc": 2, "c": 0.5, "cy": 0, "yc": 0}
+LATTICE_RATES = {"cc": 2, "c": 0.5, "cy": 0, "other": 0.05}
 
 
 class LatticePerceptron(Perceptron):
     """Most gaps are settled by the dictionary, so it spends its weights on those that are not."""
-
-    # A pair of characters is rare and names a word, so it must learn fast. Types fire everywhere.
-    RATES = np.array([KIND_RATES.get("".join(p.kind for p in parts), 0.05) for parts in TEMPLATES])
 
     def __init__(self, headwords: Trie, *settings: Any) -> None:
         super().__init__(*settings)

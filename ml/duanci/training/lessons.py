@@ -4,6 +4,7 @@ import random
 
 import datasets
 import numpy as np
+import torch
 from torch import Tensor, nn
 
 from duanci.dictionary.trie import Trie
@@ -17,10 +18,10 @@ from duanci.training.targets import agreeing_edges
 
 
 def plan_lessons(material: Material, recipe: Recipe) -> list[list[int]]:
-    """Every batch of the run, in order. Rows count through labels, treebanks, then raw text."""
+    """Every batch of the run. Rows count through labels, treebanks, raw text, variants."""
     rng = random.Random(recipe.seed)
     gold = [len(sentence.text) for sentence in material.labels + material.treebanks]
-    lengths = gold + [len(text) for text in material.raw]
+    lengths = gold + [len(text) for text in material.raw + material.variants]
     rows = [*range(len(material.labels))] * (recipe.label_repeats - 1) + [*range(len(lengths))]
     plan = []
     for _ in range(recipe.epochs):
@@ -49,7 +50,7 @@ class Learner(nn.Module):
             headwords,
         )
         self._gold, self._exact = material.labels + material.treebanks, len(material.labels)
-        self._texts = [sentence.text for sentence in self._gold] + material.raw
+        self._texts = [sentence.text for sentence in self._gold] + material.raw + material.variants
         self.to_teacher = nn.Linear(network.encoder.config.hidden_size, STATE_SIZE)
 
     def forward(self, rows: list[int], progress: float) -> Tensor:
@@ -68,13 +69,10 @@ class Learner(nn.Module):
         if self._taught is not None and len(gold) < len(rows):
             taught = self._taught[[row - len(self._gold) for row in rows[len(gold) :]]]
             teacher[is_raw] = unpack(taught["scores"])
-            wanted = scores.new_tensor(unpack(taught["states"])).view(-1, STATE_SIZE)
-            error = (
-                (in_float32(self.to_teacher, states[-len(wanted) :]) - wanted)
-                .square()
-                .mean(1)
-                .sum()
-            )
+            wanted = torch.from_numpy(unpack(taught["states"])).to(scores.device)
+            wanted, first = wanted.view(-1, STATE_SIZE), (batch.tokens[:border] >= 0).sum()
+            own = in_float32(self.to_teacher, states[first : first + len(wanted)])
+            error = (own - wanted).square().sum() / STATE_SIZE
             # The states teach a lot early on, and take up room that the scores need later.
             loss = loss + recipe.state_weight * (1 - progress) ** 2 * error
 

@@ -80,6 +80,7 @@ def make_accelerator() -> Accelerator:
     """CUDA, then MPS, then the CPU; in bfloat16 where the hardware has it."""
     if torch.cuda.is_available():
         cpu, bf16 = False, torch.cuda.is_bf16_supported(including_emulation=False)
+        torch.backends.cuda.enable_cudnn_sdp(False)  # It builds a plan for every new shape.
     else:
         several = int(os.environ.get("WORLD_SIZE", "1")) > 1  # MPS has no collectives.
         cpu = several or not torch.backends.mps.is_available()
@@ -89,6 +90,11 @@ def make_accelerator() -> Accelerator:
         raise DuanciError(f"mixed precision {precision} is not supported; use bf16 or no")
     unused = DistributedDataParallelKwargs(find_unused_parameters=True)
     return Accelerator(cpu=cpu, mixed_precision=precision, kwargs_handlers=[unused])
+
+
+def reading_tokens(accelerator: Accelerator) -> int:
+    """The size of a batch that is only read: to fit a processor's cache, or to fill a GPU."""
+    return 1024 if accelerator.device.type == "cpu" else 24_576
 
 
 def prepare_encoder(encoder: Any, recipe: NetworkRecipe, accelerator: Accelerator) -> None:

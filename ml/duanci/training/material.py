@@ -4,9 +4,10 @@ import logging
 import random
 import re
 import sys
-from collections.abc import Iterable
-from dataclasses import dataclass
-from itertools import chain
+from bisect import bisect
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from itertools import accumulate, chain
 
 from duanci.dictionary.cedict import Dictionary
 from duanci.errors import DuanciError
@@ -15,6 +16,7 @@ from duanci.evaluation.sentences import Sentence
 from duanci.text.folding import fold, to_text
 from duanci.text.windows import WINDOW
 from duanci.training.recipe import Sources
+from duanci.training.retagging import read_rules, retag
 
 SHARED_RUN = 10  # A sentence that shares this many Han characters with a test sentence is dropped.
 FEWEST_HAN = 3
@@ -64,15 +66,17 @@ class Material:
     treebanks: list[Sentence]  # in any finer standard
     raw: list[str]
     dev: dict[str, list[Sentence]]
+    variants: list[str] = field(default_factory=list)  # of the raw text
 
 
-def gather(recipe: Sources, dictionary: Dictionary, chinese: bool = True) -> Material:
+def gather(recipe: Sources, dictionary: Dictionary) -> Material:
     """In another language, only the held-out sentences themselves are dropped."""
     public = index_sentences(recipe.find(*recipe.raw))
     lost: list[str] = []
+    chinese = recipe.language_code == "zh"
 
     def read(*patterns: str) -> list[Sentence]:
-        return read_corpus(recipe.find(*patterns), public, lost)
+        return read_corpus(recipe.find(*patterns), public, lost, recipe.language_code)
 
     dev = {pattern: read(pattern) for pattern in recipe.dev}
     held_out = {sentence.text for sentence in chain(read(*recipe.held_out), *dev.values())}
@@ -84,9 +88,14 @@ def gather(recipe: Sources, dictionary: Dictionary, chinese: bool = True) -> Mat
     if lost:
         log.warning("%d labels point to text that is not in `raw`, first %s", len(lost), lost[0])
 
-    seen: set[str] = set()
-    raw = gather_raw(recipe, sieve, seen)
-    if recipe.distil:  # The teacher fills in what partial labels and treebanks leave open.
+    if recipe.retag:
+        rules = read_rules(recipe.find(recipe.retag)[0])
+        to_simplified = str.maketrans(dictionary.simplifications)
+        labels = [retag(sentence, rules, to_simplified) for sentence in labels]
+
+    seen = set() if chinese else held_out
+    raw = gather_raw(recipe, sieve.clean if chinese else _new_lines, seen)
+    if recipe.distil and chinese:  # The teacher fills in what partial labels leave open.
         raw += sieve.clean((sentence.text for sentence in labels + treebanks), sys.maxsize, seen)
     if (recipe.labels or recipe.treebanks or recipe.distil) and not (labels or treebanks or raw):
         raise DuanciError(
@@ -96,11 +105,18 @@ def gather(recipe: Sources, dictionary: Dictionary, chinese: bool = True) -> Mat
     return Material(labels, treebanks, raw, dev)
 
 
-def gather_raw(recipe: Sources, sieve: Sieve, seen: set[str]) -> list[str]:
+def _new_lines(texts: Iterable[str], characters: int, seen: set[str]) -> list[str]:
+    new = [text for text in texts if text not in seen and not _GARBLED.search(text)]
+    kept = new[: bisect([*accumulate(map(len, new))], characters)]
+    seen.update(kept)
+    return kept
+
+
+def gather_raw(recipe: Sources, clean: Callable[..., list[str]], seen: set[str]) -> list[str]:
     """The text that a teacher is to label."""
     raw: list[str] = []
     for pattern, characters in recipe.distil.items():
         texts = list_texts(recipe.find(pattern))
         random.Random(0).shuffle(texts)
-        raw += sieve.clean(texts, characters, seen)
+        raw += clean(texts, characters, seen)
     return raw

@@ -1,5 +1,6 @@
 """Optimisers, with separate rates for the encoder and the heads."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -27,28 +28,33 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         (group,) = self.param_groups
+        by_shape = defaultdict(list)
         for matrix in group["params"]:
-            average = self.state[matrix].setdefault("average", torch.zeros_like(matrix))
-            average.lerp_(matrix.grad, 1 - self.MOMENTUM)
-            update = self._orthogonalise(matrix.grad.lerp(average, self.MOMENTUM))
-            matrix.mul_(1 - group["lr"] * group["weight_decay"])
-            matrix.sub_(update, alpha=0.2 * group["lr"] * max(matrix.shape) ** 0.5)
+            by_shape[matrix.shape].append(matrix)
+        for shape, matrices in by_shape.items():  # Stacked, since a GPU pays for each call.
+            gradients = torch.stack([matrix.grad for matrix in matrices])
+            averages = self.state[matrices[0]].setdefault("averages", torch.zeros_like(gradients))
+            averages.lerp_(gradients, 1 - self.MOMENTUM)
+            updates = self._orthogonalise(gradients.lerp(averages, self.MOMENTUM))
+            for matrix, update in zip(matrices, updates, strict=True):
+                matrix.mul_(1 - group["lr"] * group["weight_decay"])
+                matrix.sub_(update, alpha=0.2 * group["lr"] * max(shape) ** 0.5)
 
-    def _orthogonalise(self, matrix: Tensor) -> Tensor:
-        if len(matrix) > matrix.shape[1]:
-            return self._orthogonalise(matrix.T).T
+    def _orthogonalise(self, matrices: Tensor) -> Tensor:
+        if matrices.shape[1] > matrices.shape[2]:
+            return self._orthogonalise(matrices.mT).mT
         a, b, c = self.POLYNOMIAL
-        matrix = (matrix / (matrix.norm() + 1e-12)).to(self._dtype)
+        matrices = (matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)).to(self._dtype)
         for _ in range(5):
-            gram = matrix @ matrix.T
-            matrix = matrix.addmm(gram.addmm(gram, gram, beta=b, alpha=c), matrix, beta=a)
-        return matrix
+            gram = matrices @ matrices.mT
+            matrices = matrices.baddbmm(gram.baddbmm(gram, gram, beta=b, alpha=c), matrices, beta=a)
+        return matrices
 
 
 def make_optimizers(
     model: nn.Module, recipe: NetworkRecipe, bf16: bool
 ) -> list[torch.optim.Optimizer]:
-    matrices, groups = [], []
+    matrices, others = [], defaultdict(list)
     for name, weights in model.named_parameters():
         if not weights.requires_grad:
             continue
@@ -57,9 +63,10 @@ def make_optimizers(
         else:
             rate = recipe.encoder_rate if "encoder." in name else recipe.head_rate
             decays = weights.ndim == 2 and "embed" not in name
-            groups.append(
-                {"params": [weights], "lr": rate, "weight_decay": recipe.weight_decay * decays}
-            )
+            others[rate, recipe.weight_decay * decays].append(weights)
+    groups = [
+        {"params": p, "lr": rate, "weight_decay": decay} for (rate, decay), p in others.items()
+    ]
     adamw = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
     return (
         [adamw, Muon(matrices, recipe.encoder_rate, recipe.weight_decay, bf16)]

@@ -8,7 +8,11 @@ from typing import Any, get_args, get_origin
 
 from duanci.dictionary.cedict import Dictionary
 from duanci.errors import DuanciError, blaming
-from duanci.litsea.languages import find_language
+from duanci.litsea.languages import find_language, language_code
+from duanci.litsea.learning import RATE_KINDS
+from duanci.litsea.two_stage import DOMINANCE
+from duanci.litsea.word_features import FEATURE_SETS
+from duanci.segmentation.cnn import DILATIONS
 from duanci.text.reading import read_lines
 
 
@@ -22,12 +26,18 @@ class Sources:
     base: str = ""
     teacher: str = ""
     dictionary: str = ""
+    language: str = "zh"
+    retag: str = ""
     labels: list[str] = field(default_factory=list)
     treebanks: list[str] = field(default_factory=list)
     dev: list[str] = field(default_factory=list)
     held_out: list[str] = field(default_factory=list)
     raw: list[str] = field(default_factory=list)
     distil: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def language_code(self) -> str:
+        return language_code(self.language)
 
     def read_dictionary(self) -> Dictionary:
         return Dictionary(self.find(self.dictionary)[0] if self.dictionary else None)
@@ -80,12 +90,14 @@ class Recipe(NetworkRecipe):
     """For a span scorer."""
 
     loss: str = "path"
+    variants: int = 0
 
     def rules(self) -> dict[str, object]:
         return super().rules() | {
             "give labels, treebanks or distil": self.labels or self.treebanks or self.distil,
             "distil needs a teacher and the path loss": not self.distil
             or (self.teacher and self.loss == "path"),
+            "variants need distil": self.distil or not self.variants,
             "loss must be path or position": self.loss in ("path", "position"),
         }
 
@@ -96,6 +108,8 @@ class SenseRecipe(NetworkRecipe):
 
     examples: list[str] = field(default_factory=list)
     readings: list[str] = field(default_factory=list)
+    rare: list[str] = field(default_factory=list)
+    gloss_encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     fit_vectors: bool = True
     frequency_weight: float = 0.08
 
@@ -103,7 +117,39 @@ class SenseRecipe(NetworkRecipe):
         return super().rules() | {
             "give labels, examples or distil": self.labels or self.examples or self.distil,
             "distil needs a teacher": self.teacher or not self.distil,
+            "rare needs fit_vectors": self.fit_vectors or not self.rare,
             "a sense model learns nothing from treebanks": not self.treebanks,
+        }
+
+
+@dataclass(frozen=True)
+class TaggerRecipe(NetworkRecipe):
+    """For a teacher of a treebank's words and tags, in any language."""
+
+    def rules(self) -> dict[str, object]:
+        return super().rules() | {
+            "give a base and labels": self.base and self.labels,
+            "a tagger learns from labels alone": not (self.distil or self.treebanks),
+        }
+
+
+@dataclass(frozen=True)
+class CnnRecipe(NetworkRecipe):
+    language: str = "th"
+    layers: int = len(DILATIONS)
+    channels: int = 64
+    syllables: bool = True
+
+    def rules(self) -> dict[str, object]:
+        rules = super().rules()
+        del rules["give a base or a teacher"]
+        return rules | {
+            "a CNN is for Thai": self.language_code == "th",
+            f"a CNN has {len(DILATIONS)} layers": self.layers == len(DILATIONS),
+            "channels must be over 0": self.channels > 0,
+            "give labels, or distil with a teacher": self.labels or self.distil,
+            "distil needs a teacher": self.teacher or not self.distil,
+            "a CNN learns from labels, not treebanks; list them there": not self.treebanks,
         }
 
 
@@ -119,14 +165,28 @@ class PerceptronRecipe(Sources):
     whole_numbers: bool = False
     most_bytes: int = sys.maxsize
     lattice: bool = False
+    shuffle: bool = False
+    label_repeats: int = 1
+    swapped_copies: int = 0
+    rates: dict[str, float] = field(default_factory=dict)
+    features: str = ""
+    dominance: float = DOMINANCE
+    tagger_epochs: int = 10
+    tagger_keep: int = sys.maxsize
 
     def rules(self) -> dict[str, object]:
+        tagging = self.tagger_epochs, self.tagger_keep
         chinese = find_language(self.language).code == "zh"
         return {
             "give labels, or distil with a teacher": self.labels or self.distil,
             "distil needs a teacher": self.teacher or not self.distil,
             "a perceptron learns from labels, not treebanks; list them there": not self.treebanks,
-            "distil and lattice are for Chinese": chinese or not (self.distil or self.lattice),
+            f"the rates are {', '.join(RATE_KINDS)}": self.rates.keys() <= set(RATE_KINDS),
+            "lattice is for Chinese": chinese or not self.lattice,
+            f"features must be {', '.join(FEATURE_SETS)}": self.features in ("", *FEATURE_SETS),
+            "a model with features has no lattice": not (self.features and self.lattice),
+            "dominance must be over 0.5, and at most 1": 0.5 < self.dominance <= 1,
+            "tagger_epochs and tagger_keep must be over 0": min(tagging) > 0,
             "epochs, keep and step must be over 0": min(
                 *self.epochs or [0], *self.keep or [0], self.step
             )
@@ -136,10 +196,12 @@ class PerceptronRecipe(Sources):
         }
 
 
-AnyRecipe = Recipe | SenseRecipe | PerceptronRecipe
+AnyRecipe = Recipe | SenseRecipe | TaggerRecipe | CnnRecipe | PerceptronRecipe
 KINDS: dict[str, type[AnyRecipe]] = {
     "span": Recipe,
     "senses": SenseRecipe,
+    "tagger": TaggerRecipe,
+    "cnn": CnnRecipe,
     "perceptron": PerceptronRecipe,
 }
 

@@ -15,20 +15,24 @@ from tqdm import trange
 
 from duanci.dictionary.trie import Trie, headword_trie
 from duanci.errors import DuanciError
-from duanci.evaluation.metrics import compare
+from duanci.evaluation.metrics import judge
 from duanci.litsea.examples import Rows
 from duanci.litsea.features import NAMES, templates_of
 from duanci.litsea.files import BoundaryModel, ClassModel, read_collapsed
 from duanci.litsea.languages import Language, find_language
 from duanci.litsea.learning import Perceptron
 from duanci.litsea.tables import build_tables
+from duanci.litsea.two_stage import TwoStageModel
 from duanci.loading import find_model
+from duanci.segmentation.base import Segmenter
 from duanci.segmentation.perceptron import BareSegmenter, PerceptronScorer
 from duanci.segmentation.segmenter import LatticeSegmenter
+from duanci.segmentation.tagging import TaggingSegmenter
 from duanci.text.writing import refuse_to_replace, replacing, write_new
-from duanci.training.lattice_learning import LatticePerceptron
+from duanci.training.lattice_learning import LATTICE_RATES, LatticePerceptron
 from duanci.training.perceptron_data import read_data
 from duanci.training.recipe import PerceptronRecipe
+from duanci.training.tag_learning import TagLearner
 
 log = logging.getLogger(__name__)
 
@@ -38,25 +42,21 @@ def train_perceptron(recipe: PerceptronRecipe, folder: Path) -> Path:
     refuse_to_replace(*(folder / name for name in ("final.model", "perceptron.txt", "sweep.jsonl")))
     language = find_language(recipe.language)
     dictionary = recipe.read_dictionary()
-    sources, dev = read_data(recipe, language, dictionary)
-    headwords, trie = dictionary.headwords(), headword_trie(dictionary) if recipe.lattice else None
+    sources, sentences, dev = read_data(recipe, language, dictionary)
+    chinese, trie = language.code == "zh", headword_trie(dictionary) if recipe.lattice else None
+    headwords = dictionary.headwords() if chinese else set()
+    tagging = TagLearner(sentences, language, recipe).model() if recipe.features else None
     trials, best, best_f1 = [], None, -1.0
-    for epochs, model in _candidates(recipe, language, sources, trie):
+    for epochs, boundary in _candidates(recipe, language, sources, trie):
+        model = tagging._replace(boundary=boundary) if tagging else boundary
         trial: dict[str, Any] = {
             "epochs": epochs,
-            "weights": len(model.weights),
+            "weights": len(boundary.weights),
             "bytes": len(model.text().encode()),
         }
         if dev:
-            tables = build_tables(model, language)
-            segmenter = (
-                LatticeSegmenter(PerceptronScorer(tables), trie) if trie else BareSegmenter(tables)
-            )
-            cuts = [segmenter.segment_batch(s.text for s in gold) for gold in dev]
-            chinese = language.code == "zh"
-            trial["dev"] = [
-                compare(*pair, headwords, chinese).figures() for pair in zip(dev, cuts, strict=True)
-            ]
+            segmenter = _segmenter(model, language, trie)
+            trial["dev"] = [judge(segmenter, gold, headwords).figures() for gold in dev]
             text = "\n".join(sentence.text for gold in dev for sentence in gold)
             trial["speed"] = round(
                 len(text) / min(timeit.repeat(partial(segmenter.boundaries, text), number=1))
@@ -71,7 +71,7 @@ def train_perceptron(recipe: PerceptronRecipe, folder: Path) -> Path:
     if dev:
         write_new(folder / "sweep.jsonl", (json.dumps(trial) + "\n" for trial in trials))
         _plot(trials, folder / "sweep.png")
-    if not best.bias:  # A multi-class file has none.
+    if isinstance(best, BoundaryModel) and not best.bias:  # A multi-class file has none.
         halves = {
             (k, c): w / sign for k, w in best.weights.items() for c, sign in (("B", 2), ("O", -2))
         }
@@ -80,11 +80,22 @@ def train_perceptron(recipe: PerceptronRecipe, folder: Path) -> Path:
     return folder / "final.model"
 
 
+def _segmenter(
+    model: BoundaryModel | TwoStageModel, language: Language, trie: Trie | None
+) -> Segmenter:
+    if isinstance(model, TwoStageModel):
+        return TaggingSegmenter(model, language)
+    if trie:
+        return LatticeSegmenter(PerceptronScorer(build_tables(model, language)), trie)
+    return BareSegmenter(model, language)
+
+
 def _candidates(
     recipe: PerceptronRecipe, language: Language, sources: list[Iterable[Rows]], trie: Trie | None
 ) -> Iterator[tuple[int, BoundaryModel]]:
     def start(base: BoundaryModel, closed: bool) -> Perceptron:
-        settings = base, language, recipe.step, recipe.margin, closed
+        rates = recipe.rates or (LATTICE_RATES if trie else {})
+        settings = base, language, recipe.step, recipe.margin, rates, closed
         return LatticePerceptron(trie, *settings) if trie else Perceptron(*settings)
 
     perceptron = start(_base(recipe), closed=False)

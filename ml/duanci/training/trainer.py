@@ -1,5 +1,6 @@
 """Train a span scorer."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -8,7 +9,7 @@ from accelerate import Accelerator
 from duanci.dictionary.cedict import Dictionary
 from duanci.dictionary.trie import Trie, headword_trie
 from duanci.downloads.hub import find_encoder
-from duanci.evaluation.metrics import compare
+from duanci.evaluation.metrics import judge
 from duanci.loading import find_model
 from duanci.places import cache_folder
 from duanci.segmentation.segmenter import LatticeSegmenter
@@ -21,12 +22,15 @@ from duanci.training.material import Material, gather
 from duanci.training.network import SpanNetwork
 from duanci.training.recipe import Recipe
 from duanci.training.starting import from_base, new_student
+from duanci.training.variants import make_variants
 
 
 def train(recipe: Recipe, folder: Path) -> Path | None:
     """Write `final/`, `state.pt` and `dev.jsonl` in `folder`. The main process returns `final/`."""
     accelerator, dictionary = make_accelerator(), recipe.read_dictionary()
     headwords, material = headword_trie(dictionary), gather(recipe, dictionary)
+    variants = make_variants(material.raw, dictionary, recipe.variants, recipe.seed)
+    material = replace(material, variants=variants)
     torch.manual_seed(recipe.seed)
     learner = _make_learner(recipe, material, dictionary, headwords, accelerator)
     course = Course(
@@ -56,9 +60,9 @@ def _make_learner(
     if material.raw:
         if not teacher.finds_names:
             network.name_head = None
-        name = fingerprint(checksums(source), sha256(dictionary.path))
+        cache = cache_folder() / "taught" / fingerprint(checksums(source), sha256(dictionary.path))
         taught = label_raw_text(
-            teacher, material.raw, headwords, cache_folder() / "taught" / name, accelerator
+            teacher, material.raw, material.variants, headwords, cache, accelerator
         )
 
     prepare_encoder(network.encoder, recipe, accelerator)
@@ -69,7 +73,4 @@ def _evaluate(
     network: SpanNetwork, material: Material, dictionary: Dictionary, headwords: Trie
 ) -> dict[str, dict[str, float]]:
     segmenter, known = LatticeSegmenter(network.scorer(), headwords), dictionary.headwords()
-    return {
-        name: compare(gold, segmenter.segment_batch(s.text for s in gold), known).figures()
-        for name, gold in material.dev.items()
-    }
+    return {name: judge(segmenter, gold, known).figures() for name, gold in material.dev.items()}

@@ -19,17 +19,17 @@ from duanci.text.cells import Indices
 from duanci.text.folding import fold
 from duanci.text.windows import for_each_batch
 from duanci.text.writing import checksums, fingerprint, replacing
+from duanci.training.loop import reading_tokens
 from duanci.training.senses.checkpoints import load_sense_network
 from duanci.training.senses.network import SenseNetwork
 
-BATCH_TOKENS = 1000
 SHARD_TEXTS = 1024  # on average; an interruption loses one shard at most
 
 
 def read(network: SenseNetwork, accelerator: Accelerator, texts: Sequence[str]) -> Iterator[Floats]:
     """The terms [characters, WIDTH] of each text."""
     network.to(accelerator.device).eval()
-    batches = np.cumsum([len(text) + 2 for text in texts]) // BATCH_TOKENS
+    batches = np.cumsum([len(text) + 2 for text in texts]) // reading_tokens(accelerator)
     for start, stop in pairwise([*np.unique(batches, return_index=True)[1], len(texts)]):
         with torch.no_grad(), accelerator.autocast():
             terms = network(texts[start:stop])

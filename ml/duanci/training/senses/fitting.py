@@ -1,7 +1,7 @@
 """With the encoder fixed, fit each cluster's vector to its contexts, and calibrate the scores."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,23 +13,30 @@ from duanci.senses.encoder import Encoder, normalised
 from duanci.senses.inventory import Cluster, Inventory
 from duanci.senses.ranker import Ranker, contested
 from duanci.senses.vectors import TEMPERATURE, Vectors
-from duanci.training.senses.material import Passage
+from duanci.training.senses.material import Passage, Target
 
 PULL = 0.3  # towards the vector that the fit starts from
 ROUNDS = 30
 SHARPNESSES = np.arange(4, 16.1, 0.5)
 
 
-def fit_vectors(
-    start: Floats, clusters: Sequence[Cluster], passages: Sequence[Passage], terms: Iterable[Floats]
-) -> Floats:
-    """Logistic regression for every word at once. `terms` has an array for each passage."""
-    found, uses = defaultdict(list), np.ones((len(start), 1), np.float32)
+def labelled_words(
+    passages: Iterable[Passage], terms: Iterable[Floats]
+) -> Iterator[tuple[Target, Floats]]:
+    """Each with its vector. `terms` has an array for each passage."""
     for passage, rows in zip(passages, terms, strict=True):
         for target in (target for target in passage.targets if target.right):
-            context = rows[target.start : target.end].sum(0, np.float32)
-            right = [row in target.right for row in target.rows]
-            found[target.rows].append((context, right, target.natural))
+            yield target, rows[target.start : target.end].sum(0, np.float32)
+
+
+def fit_vectors(
+    start: Floats, clusters: Sequence[Cluster], labelled: Iterable[tuple[Target, Floats]]
+) -> Floats:
+    """Logistic regression for every word at once."""
+    found, uses = defaultdict(list), np.ones((len(start), 1), np.float32)
+    for target, context in labelled:
+        right = [row in target.right for row in target.rows]
+        found[target.rows].append((context, right, target.natural))
     priors, words = np.log([cluster.frequency for cluster in clusters], dtype=np.float32), []
     for word, items in found.items():
         contexts, rights, natural = map(np.array, zip(*items, strict=True))

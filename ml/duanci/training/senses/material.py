@@ -70,6 +70,7 @@ class SenseMaterial:
     passages: list[Passage]
     clusters: list[Cluster]
     dev: dict[str, list[Context]]
+    rare: list[Context]  # kept from the encoder, so that they show how it does on new words
 
 
 def gather_senses(recipe: SenseRecipe, inventory: Inventory) -> SenseMaterial:
@@ -103,6 +104,7 @@ def gather_senses(recipe: SenseRecipe, inventory: Inventory) -> SenseMaterial:
         clusters = catalogue.of_word(word.text)
         right = (n for n, c in clusters.items() if reading.is_given_by(c.entry.pinyin, word.start))
         targets[reading.text].append(Target(word.start, word.end, (*clusters,), (*right,)))
+    rare = [context for context in read(*recipe.rare) if not sieve.drops(context.text)]
     if lost:
         log.warning("%d labels point to text that is not in `raw`, first %s", len(lost), lost[0])
 
@@ -113,14 +115,14 @@ def gather_senses(recipe: SenseRecipe, inventory: Inventory) -> SenseMaterial:
         for passage in _cut(Passage(text, [t for t in found if 0 < len(t.right) < len(t.rows)]))
     ]
     if recipe.teacher:
-        raw = gather_raw(recipe, sieve, {sieve.key(text) for text in targets})
+        raw = gather_raw(recipe, sieve.clean, {sieve.key(text) for text in targets})
         passages += [Passage(text[:WINDOW], []) for text in raw]
         passages = list(_with_every_word(passages, segmenter, catalogue))
     if not passages:
         raise DuanciError(f"{recipe.path}: every label is held out or unusable; add labels")
     labelled = sum(bool(target.right) for passage in passages for target in passage.targets)
     log.info("%d passages with %d labels", len(passages), labelled)
-    return SenseMaterial(passages, catalogue.clusters, dev)
+    return SenseMaterial(passages, catalogue.clusters, dev, rare)
 
 
 def _cut(passage: Passage) -> Iterator[Passage]:

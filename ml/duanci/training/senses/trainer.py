@@ -24,7 +24,8 @@ from duanci.training.loop import Course, fit, make_accelerator, prepare_encoder
 from duanci.training.recipe import SenseRecipe
 from duanci.training.senses.checkpoints import load_sense_network, save_sense_network
 from duanci.training.senses.distillation import Teacher, read
-from duanci.training.senses.fitting import calibrate, fit_vectors
+from duanci.training.senses.fitting import calibrate, fit_vectors, labelled_words
+from duanci.training.senses.guessing import with_guesses
 from duanci.training.senses.lessons import LabelLearner, Learner, plan_lessons
 from duanci.training.senses.material import Passage, SenseMaterial, gather_senses
 from duanci.training.senses.network import SenseNetwork
@@ -62,6 +63,8 @@ def train_senses(recipe: SenseRecipe, folder: Path) -> Path | None:
         if recipe.fit_vectors:
             values = _fit_to_own_contexts(learner, recipe, material, accelerator)
             vectors = Vectors(keys, *quantize_rows(values), prior=recipe.frequency_weight)
+        if material.rare:
+            vectors = with_guesses(vectors, material, inventory, network.word_encoder(), recipe)
         vectors = calibrate(vectors, network.word_encoder(), material.dev.values(), inventory)
         save_sense_network(network.cpu(), vectors, final)
 
@@ -94,7 +97,8 @@ def _student(
     taught = teacher.teach([passage.text for passage in material.passages])
     labels = teacher.teach(_labels(material))
     start = normalised(np.array([terms.sum(0, np.float32) for terms in labels]))
-    vectors = torch.from_numpy(fit_vectors(start, material.clusters, material.passages, taught))
+    labelled = labelled_words(material.passages, taught)
+    vectors = torch.from_numpy(fit_vectors(start, material.clusters, labelled))
     passages = material.passages + [Passage(label, []) for label in _labels(material)]
     learner = StudentLearner(network, recipe, passages, material.clusters, vectors)
     learner.taught = taught + labels
@@ -110,7 +114,7 @@ def _fit_to_own_contexts(
         start = _label_vectors(learner.network, material, accelerator)
     passages = [p for p in material.passages if any(target.right for target in p.targets)]
     terms = read(learner.network, accelerator, [passage.text for passage in passages])
-    return fit_vectors(start, material.clusters, passages, terms)
+    return fit_vectors(start, material.clusters, labelled_words(passages, terms))
 
 
 def _label_vectors(

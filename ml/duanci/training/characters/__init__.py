@@ -1,0 +1,1 @@
+"""Networks that label each character: a pretrained teacher, and the Thai CNN."""
