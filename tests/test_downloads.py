@@ -15,6 +15,7 @@ from conftest import ROOT, SMALL_DICTIONARY, serving, unavailable
 import duanci
 from duanci.downloads import hub, public_data
 from duanci.evaluation.readings import read_readings
+from duanci.loading import SHIPPED
 from duanci.text.reading import read_lines
 from duanci.training.checkpoints import load_encoder
 from duanci.training.recipe import read_recipe
@@ -49,17 +50,17 @@ def download(url, folder, hub_cache):
         "HF_HOME": str(folder / hub_cache),
         "DUANCI_MODELS": str(folder),
     }
-    script = [sys.executable, ROOT / "ml/scripts/download_models.py", NAME]
+    # The hub's client waits for over a minute between its tries.
+    impatient = "import runpy, sys, time; time.sleep = lambda _: None; del sys.argv[0]; "
+    impatient += "runpy.run_path(sys.argv[0], run_name='__main__')"
+    script = [sys.executable, "-c", impatient, ROOT / "ml/scripts/download_models.py", NAME]
     return subprocess.run(script, env=os.environ | settings, capture_output=True, text=True)
 
 
 def test_no_argument_checks_what_is_shipped(command):
-    assert [Path(line).name[:6] for line in command("download").splitlines()] == [
-        "zh",
-        "zh-fas",
-        "zh-sen",
-        "cedict",
-    ]
+    names = [Path(line).name.partition(".")[0] for line in command("download").splitlines()]
+    assert names[:-1] == [*SHIPPED]
+    assert names[-1].startswith("cedict")
 
 
 def test_a_published_checkpoint_arrives_and_survives_bad_downloads(published, tmp_path):

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 import torch
-from conftest import SENSE_LABELS, write_recipe
+from conftest import SENSE_DICTIONARY, SENSE_LABELS, write_recipe
 from hypothesis import given
 from hypothesis import strategies as st
 from sentence_transformers import SentenceTransformer
@@ -13,6 +13,7 @@ from duanci.dictionary.cedict import Dictionary
 from duanci.evaluation.contexts import read_contexts
 from duanci.senses.encoder import WINDOW
 from duanci.senses.inventory import Inventory
+from duanci.senses.vectors import read_vectors
 from duanci.training.recipe import read_recipe
 from duanci.training.senses.checkpoints import load_sense_network
 from duanci.training.senses.material import gather_senses
@@ -107,3 +108,21 @@ def test_a_model_cannot_name_code_to_run(published_senses, refusal, tmp_path):
 def test_a_span_model_is_not_taken_for_a_sense_model(refusal):
     assert "not a sense model" in refusal("lookup", "花", "--senses", "zh")
     assert "is a sense model" in refusal("lookup", "花", "--model", "zh-senses")
+
+
+def test_words_with_no_contexts_get_guessed_vectors(
+    command, sense_model, published_senses, tmp_path
+):
+    rare = "打發 打发 [da3 fa5] /to dispatch sb to do sth/to make sb leave/to pass (the time)/\n"
+    (dictionary := tmp_path / "cedict.txt").write_text(SENSE_DICTIONARY + rare)
+    (tmp_path / "gold.senses").write_text(SENSE_LABELS)
+    (tmp_path / "rare.senses").write_text(
+        "".join(f"還\thuan2\tto pay back\t{who}★还★了钱。\n" for who in "他她我")
+    )
+    values = {"base": str(sense_model), "examples": "./gold.senses", "rare": "./rare.senses"}
+    recipe = write_recipe(tmp_path, dictionary, gloss_encoder=str(published_senses), **values)
+    command("train", recipe, "-o", tmp_path / "run")
+    keys = read_vectors(tmp_path / "run/final").rows
+    assert {key.split()[0] for key in keys} == {"花", "還", "打發"}
+    reader = duanci.Reader(dictionary=dictionary, senses=tmp_path / "run")
+    assert reader.lookup("他还了钱。", 1, 2).senses[0].pinyin == "huan2"

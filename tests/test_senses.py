@@ -121,3 +121,10 @@ def test_labels_carry_over_to_2026_and_lose_no_sense(shared):
         )
         labelled += sum(bool(cluster.label) for cluster in clusters)
     assert labelled > 60_000
+
+
+def test_a_reading_that_is_only_a_variant_competes_but_is_not_the_commonest(reader):
+    clusters = [cluster for cluster in reader.clusters("粘") if not cluster.is_trivial]
+    assert clusters[0].entry.pinyin == "zhan1"
+    assert any(c.entry.pinyin == "nian2" and "sticky" in c.glosses for c in clusters)
+    assert reader.clusters("囱")[0].entry.pinyin == "cong1"

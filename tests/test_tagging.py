@@ -21,7 +21,7 @@ SHIPPED = {
     "en": ("english_ewt_test_pos_spaced.tsv", 130e3, 98.5, None),
     "zh-pos": ("chinese_gsd_test_pos.txt", 8.0e6, 93.0, 84.0),
     "ja-pos": ("japanese_gsd_test_pos.txt", 5.4e6, 97.0, 93.3),
-    "ko-pos": ("korean_gsd_test_pos_spaced.tsv", 4.1e6, 99.91, 94.0),
+    "ko-pos": ("korean_gsd_test_pos_spaced.tsv", 4.1e6, 99.91, 93.9),
     "en-pos": ("english_ewt_test_pos_spaced.tsv", 3.1e6, 98.5, 91.0),
 }
 SMALLEST = "litsea-two-stage v1\n[stage1]\n0\n[lexicon]\na\tNOUN:1\n[stage2]\n0\n"

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from duanci import DuanciError
+from duanci.text.caching import cached_arrays
 from duanci.text.cells import JOINED, to_cells
 from duanci.text.prose import read_sentences
 from duanci.text.reading import read_lines
@@ -112,3 +113,19 @@ def test_an_interrupted_write_leaves_the_old_file(tmp_path):
         new.write_text("half")
         raise KeyboardInterrupt
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_cached_arrays_follow_their_source_and_outlive_damage(tmp_path, monkeypatch):
+    monkeypatch.setenv("DUANCI_CACHE", str(tmp_path / "cache"))
+    (source := tmp_path / "a.txt").write_text("one")
+
+    def read(value):
+        return int(cached_arrays("a", source, lambda: [value])[0])
+
+    assert [read(1), read(2)] == [1, 1]
+    next(tmp_path.glob("cache/tables/*.npz")).write_bytes(b"PK")
+    assert read(3) == 3
+    source.write_text("two")
+    assert read(4) == 4
+    monkeypatch.setenv("DUANCI_CACHE", str(source))  # No folder can be made in a file.
+    assert [read(5), read(6)] == [5, 6]

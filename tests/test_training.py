@@ -9,10 +9,14 @@ from conftest import GOLD, ROOT
 
 import duanci
 from duanci.dictionary.cedict import Dictionary
+from duanci.evaluation.sentences import Sentence
+from duanci.export.checking import sample_sentences
 from duanci.training import trainer
 from duanci.training.checkpoints import load_network
 from duanci.training.material import gather
 from duanci.training.recipe import read_recipe
+from duanci.training.retagging import read_rules, retag
+from duanci.training.variants import make_variants
 
 TEXTS = [line.replace(" ", "") for line in GOLD]
 
@@ -129,3 +133,21 @@ def test_each_recipe_finds_its_open_data(path, shared):
         assert not any(
             word in f"{file.parent.name}/{file.name}" for word in ("test", "dev", "research")
         )
+
+
+def test_variants_are_new_sentences_of_known_words(cedict):
+    texts = sample_sentences()
+    variants = make_variants(texts, cedict, 3000, seed=0)
+    assert 3000 <= sum(map(len, variants)) < 3100
+    assert len(set(variants) - set(texts)) > len(variants) / 2
+    assert variants == make_variants(texts, cedict, 3000, seed=0)
+
+
+def test_rules_repair_tags_by_the_word_before(tmp_path):
+    (path := tmp_path / "a.retag").write_text("# a note\nPART; SCONJ; 的; VERB\nVERB; AUX; 为\n")
+    sentence = Sentence([*"我的看的為"], tags=["PRON", "PART", "VERB", "PART", "VERB"])
+    repaired = retag(sentence, read_rules(path), {ord("為"): "为"})
+    assert repaired.tags == ["PRON", "PART", "VERB", "SCONJ", "AUX"]
+    path.write_text("PART; THING; 的")
+    with pytest.raises(duanci.DuanciError, match=r"a\.retag:1"):
+        read_rules(path)

@@ -128,10 +128,8 @@ def load(
         dictionary = Dictionary(dictionary)
     count_threads(threads)
     segmenter: Segmenter
-    if (
-        not ((path := find_model(model)).is_file() or is_cnn(path) or model in TREEBANK_MODELS)
-        or lattice
-    ):
+    path = find_model(model)
+    if lattice or not (path.is_file() or model in TREEBANK_MODELS or is_cnn(path)):
         forced = UserWords(words, dictionary) if words else None
         segmenter = LatticeSegmenter(load_scorer(model, threads), headword_trie(dictionary), forced)
     elif words:

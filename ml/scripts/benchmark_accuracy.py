@@ -3,6 +3,7 @@
 import logging
 import sys
 from collections.abc import Callable
+from itertools import accumulate
 from pathlib import Path
 
 import jieba
@@ -13,6 +14,7 @@ import duanci
 from duanci.dictionary.cedict import Dictionary
 from duanci.evaluation.corpora import index_sentences, read_corpus
 from duanci.evaluation.metrics import compare, longest_match
+from duanci.evaluation.sentences import Sentence
 from duanci.loading import SHIPPED
 from duanci.text.cells import is_han
 from duanci.text.folding import fold
@@ -26,7 +28,15 @@ FIVE_SETS = {
     "MSR": "research-only/msr_test_gold.utf8",
     "AS": "research-only/as_testing_gold.utf8",
 }
-READERS_FIGURES = ("exact", "over_split", "wrong", "word_f1", "wrong_popups", "names_whole")
+READERS_FIGURES = (
+    "exact",
+    "over_split",
+    "wrong",
+    "word_f1",
+    "wrong_popups",
+    "names_whole",
+    "unknown_right",
+)
 Segment = Callable[[str], list[str]]
 
 
@@ -53,6 +63,17 @@ def peers(headwords: set[str]) -> dict[str, Segment]:
     }
 
 
+def in_script(gold: list[Sentence], conversion: str) -> list[Sentence]:
+    """A sentence whose length would change stays as it is."""
+    convert = opencc.OpenCC(conversion).convert
+    return [
+        s._replace(words=cut(text, accumulate(map(len, s.words))))
+        if len(text := convert(s.text)) == len(s.text)
+        else s
+        for s in gold
+    ]
+
+
 def main(data: Path, models: list[str]) -> None:
     headwords = Dictionary().headwords()
     systems = {model: duanci.load(model).segment for model in models} | peers(headwords)
@@ -62,14 +83,28 @@ def main(data: Path, models: list[str]) -> None:
     five = {name: read_corpus(sorted(data.glob(pattern))) for name, pattern in FIVE_SETS.items()}
     five = {name: gold for name, gold in five.items() if gold}  # Two are for research only.
     readers = read_corpus([READERS_SET], index_sentences([data / "zh-raw-test"]))
-    print("system", *five, "mean", *READERS_FIGURES, sep=" | ")
+    print(
+        "system",
+        *five,
+        "mean",
+        *READERS_FIGURES,
+        "exact, simplified",
+        "exact, traditional",
+        sep=" | ",
+    )
     for name, segment in systems.items():
-        *public, ours = (
+        *public, ours, simplified, traditional = (
             compare(gold, [segment(sentence.text) for sentence in gold], headwords).figures()
-            for gold in (*five.values(), readers)
+            for gold in (
+                *five.values(),
+                readers,
+                in_script(readers, "t2s"),
+                in_script(readers, "s2tw"),
+            )
         )
         popups = [figures["wrong_popups"] for figures in public]
         row = [*popups, sum(popups) / len(popups), *(ours[key] for key in READERS_FIGURES)]
+        row += [simplified["exact"], traditional["exact"]]
         print(name, *(f"{value:.1f}" for value in row), sep=" | ", flush=True)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import litsea
 import torch
 from attacut import Tokenizer
-from benchmark_speed import NOVELS, each, race
+from benchmark_speed import NOVELS, Work, each, race
 
 import duanci
 from duanci.evaluation.corpora import read_corpus
@@ -38,7 +38,7 @@ def time_taggers(checkout: Path) -> None:
     for language, path in files:
         lines = [*filter(None, read_lines(checkout / f"resources/{NOVELS[language]}.txt"))]
         ours, theirs = duanci.load(path, language=language), litsea.Segmenter.open(language, path)
-        rivals = {
+        rivals: dict[str, Work] = {
             "litsea segment_with_pos_batch": partial(theirs.segment_with_pos_batch, lines),
             "tag_batch": partial(ours.tag_batch, lines),
         }

@@ -13,7 +13,7 @@ from duanci.evaluation.sentences import Sentence
 from duanci.segmentation.base import Segmenter
 
 _HAN = re.compile(r"[\u3400-\u9fff\U00020000-\U0003ffff]+")
-_NEED_CEDICT = ("wrong_popups", "names", "names_whole")
+_NEED_CEDICT = ("wrong_popups", "names", "names_whole", "unknown_right")
 Span = tuple[int, int]
 
 
@@ -46,6 +46,7 @@ class Report:
             "wrong": rate("wrong", "sentences"),
             "names": self.counts["names"],
             "names_whole": rate("whole names", "names"),
+            "unknown_right": rate("right unknown", "unknown"),
         }
         if self.counts["tagged words"]:
             figures["tagged_f1"] = rate("right tags", "tagged words", 200)
@@ -95,6 +96,11 @@ def compare(
         names = [
             spans(sentence.words)[i] for i in sentence.names if sentence.words[i] not in headwords
         ]
+        unknown = {
+            (a, b)
+            for a, b in got
+            if b - a > 1 and _HAN.fullmatch(text, a, b) and text[a:b] not in headwords
+        }
         report.counts.update(
             {
                 "sentences": 1,
@@ -105,6 +111,8 @@ def compare(
                 "right cuts": len(want_cuts & got_cuts),
                 "Han words": sum(bool(_HAN.fullmatch(word)) for word in sentence.words),
                 "wrong pop-ups": len(popups),
+                "unknown": len(unknown),
+                "right unknown": len(unknown.intersection(want)),
                 "names": len(names),
                 "whole names": len(got.intersection(names)),
             }

@@ -44,9 +44,8 @@ def read_words(lines: list[str], tabs: bool, bars: bool) -> list[Sentence]:
     separator = "\t" if tabs else "|" if bars and any("|" in line for line in lines) else None
     rows = [[*filter(None, line.split(separator))] for line in lines if line.strip()]
     sample = [word for row in rows[:50] for word in row if word.strip()]
-    if 2 * sum(word.rpartition("/")[2].upper() in TAGS and "/" in word for word in sample) <= len(
-        sample
-    ):
+    endings = tuple(f"/{tag}" for tag in TAGS)
+    if 2 * sum(word.upper().endswith(endings) for word in sample) <= len(sample):
         return [Sentence(row) for row in rows]
     parts = ([word.rpartition("/") for word in row] for row in rows)
     return [

@@ -6,6 +6,7 @@ This checks the saved graph and weights. It says nothing of Apple's compiler or 
 from typing import Any
 
 import numpy as np
+import torch
 from coremltools.converters.mil import Builder
 from coremltools.converters.mil.frontend.milproto.load import load
 from coremltools.converters.mil.mil import Function, types
@@ -34,11 +35,21 @@ class Evaluator:
                     name: [values[v] for v in given] if isinstance(given, list) else values[given]
                     for name, given in op.inputs.items()
                 }
-                result = getattr(Builder, op.op_type)(**arguments)
+                if op.op_type == "conv":
+                    result = _convolve(**arguments)
+                else:
+                    result = getattr(Builder, op.op_type)(**arguments).val
                 # Each op computes in float32, then rounds to its declared type.
-                rounded = np.asarray(result.val, types.nptype_from_builtin(output.dtype))
+                rounded = np.asarray(result, types.nptype_from_builtin(output.dtype))
                 values[output] = _widen(rounded)
         return {output.name: values[output] for output in self._main.outputs}
+
+
+def _convolve(x: Any, weight: Any, bias: Any, pad: Any, dilations: Any, **others: Any) -> Any:
+    """coremltools gives only the shape of this op, and not its value."""
+    padded = np.pad(x, [(0, 0), (0, 0), pad if others["pad_type"] == "custom" else (0, 0)])
+    tensors = map(torch.tensor, (padded, weight, bias))
+    return torch.conv1d(*tensors, dilation=dilations.tolist(), stride=others["strides"].tolist())
 
 
 def _widen(value: Any) -> Any:

@@ -109,5 +109,5 @@ def word_key(
                 found = np.int64(line[place] if kind == 1 else types[line[place]])
             else:
                 found = np.int64((FIRST_PAD if kind == 1 else EDGE_TYPE) + (place >= 0))
-            value |= found << PART_BITS * part
+            value |= int(found) << PART_BITS * part
     return value << TEMPLATE_BITS | template

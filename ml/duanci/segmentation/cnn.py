@@ -6,7 +6,7 @@ import numpy as np
 
 from duanci.segmentation.base import Segmenter
 from duanci.segmentation.head import Floats
-from duanci.text.cells import Flags, Indices
+from duanci.text.cells import LINE_FEED, Flags, Indices
 from duanci.text.thai import PADDING, spell
 
 DILATIONS = (1, 2, 4, 8)  # of layers that are 3 wide
@@ -15,13 +15,12 @@ BLOCK = 1024  # characters; more would fall out of the processor's cache
 PART = 1 << 18  # characters that are spelled together; this bounds the memory
 
 
-def lay_out(ids: Indices, stops: Indices) -> tuple[Indices, Indices]:
-    """Padding around each text, so that none sees another; and each character's new place."""
-    lines = stops.searchsorted(np.arange(ids.shape[1]))
-    places = np.arange(ids.shape[1]) + REACH * (lines + 1)
-    padded = np.full((len(ids), ids.shape[1] + REACH * (len(stops) + 1)), PADDING)
-    padded[:, places] = ids
-    padded[:, places[stops[stops < ids.shape[1]]]] = PADDING
+def lay_out(ids: Indices) -> tuple[Indices, Indices]:
+    """Padding around each line, so that none sees another; and each character's new place."""
+    is_end = ids[0] == LINE_FEED
+    places = np.arange(len(is_end)) + REACH * (is_end.cumsum() + 1)
+    padded = np.full((len(ids), places[-1] + 1 + REACH), PADDING)
+    padded[:, places] = np.where(is_end, PADDING, ids)
     return padded, places
 
 
@@ -34,17 +33,17 @@ class CnnSegmenter(Segmenter):
         self._score = score
 
     def _find_cuts(self, text: str, stops: Indices) -> Flags:
+        """Lines are read apart, so the texts need no other keeping apart."""
         is_cut, start = np.ones(len(text) + 1, np.bool_), 0
         while start < len(text):
-            stop = int(stops[min(stops.searchsorted(start + PART), len(stops) - 1)])
-            own = stops[stops.searchsorted(start) : stops.searchsorted(stop) + 1] - start
-            is_cut[start:stop], start = self._starts(text[start:stop], own), stop + 1
+            stop = text.find("\n", start + PART) + 1 or len(text)
+            is_cut[start + 1 : stop], start = self._starts(text[start:stop])[1:], stop
         is_cut[0] = False
         return is_cut
 
-    def _starts(self, text: str, stops: Indices) -> Flags:
+    def _starts(self, text: str) -> Flags:
         ids, may_cut, must_cut = spell(text)
-        padded, places = lay_out(ids, stops)
+        padded, places = lay_out(ids)
         firsts = range(REACH, padded.shape[1] - REACH, BLOCK)
         blocks = (padded[:, first - REACH : first + BLOCK + REACH] for first in firsts)
         scores = np.concatenate([self._score(block)[REACH:-REACH] for block in blocks])

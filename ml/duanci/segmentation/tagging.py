@@ -37,10 +37,8 @@ class TaggingSegmenter(BareSegmenter):
         keys = new_table(1.5 * len(found))
         slots = np.full(len(keys), len(found), np.int32)  # An empty slot has the row of zeros.
         slots[insert(keys, found)] = np.arange(len(found))
-        rows, row_of = (
-            np.zeros((len(found) + 1, _TAGS)),
-            {n: i for i, n in enumerate(found.tolist())},
-        )
+        rows = np.zeros((len(found) + 1, _TAGS))
+        row_of = {number: row for row, number in enumerate(found.tolist())}
         for (key, tag), weight in weights.items():
             if numbers[key] is not None:
                 rows[row_of[numbers[key]], TAGS.index(tag)] = weight

@@ -54,8 +54,9 @@ def spell(text: str) -> Spelling:
     numbers = starts.cumsum() - 1
     hashes = _hashes(ids, np.flatnonzero(starts), numbers)
     # White space ends the context, so that a line is the same alone as after another.
-    hashes[_KINDS[ids[starts]] == _SPACE] = 0
-    pairs = (np.pad(hashes, (1, 0))[:-1] * HASH_FACTOR**2 + hashes * 7 + 1) % SYLLABLES
+    is_word = _KINDS[ids[starts]] != _SPACE
+    hashes *= is_word
+    pairs = (np.pad(hashes, (1, 0))[:-1] * HASH_FACTOR**2 + hashes * 7 + 1) % SYLLABLES * is_word
     return Spelling(np.stack([ids, hashes[numbers], pairs[numbers]]), may_cut, must_cut)
 
 

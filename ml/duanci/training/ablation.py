@@ -15,6 +15,7 @@ from duanci.evaluation.metrics import judge
 from duanci.evaluation.sentences import Sentence
 from duanci.loading import find_model, is_cnn
 from duanci.segmentation.base import Segmenter
+from duanci.segmentation.cnn import DILATIONS
 from duanci.segmentation.segmenter import LatticeSegmenter
 from duanci.training.characters.cnn import load_cnn
 from duanci.training.checkpoints import load_network
@@ -59,10 +60,10 @@ def _cnn_variants(folder: Path) -> Iterator[tuple[str, Segmenter]]:
         network = copy.deepcopy(whole)
         network.settings["syllables"] = False
         yield "syllables", network.segmenter()
-    for place, layer in enumerate(whole.layers):
+    for place, step in enumerate(DILATIONS):
         network = copy.deepcopy(whole)
         del network.layers[place]
-        yield f"dilation {layer.dilation[0]}", network.segmenter()
+        yield f"dilation {step}", network.segmenter()
 
 
 def _span_variants(folder: Path) -> Iterator[tuple[str, Segmenter]]:

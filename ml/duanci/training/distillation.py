@@ -73,7 +73,8 @@ def _teaching(teacher: SpanNetwork, headwords: Trie, accelerator: Accelerator) -
     def teach(texts: Sequence[str]) -> tuple[Batch, Tensor, Tensor]:
         batch = make_batch(texts, teacher.vocabulary, headwords, teacher.finds_names)
         with accelerator.autocast():
-            return batch, *teacher(batch)
+            scores, states = teacher(batch)
+        return batch, scores, states
 
     return teach
 

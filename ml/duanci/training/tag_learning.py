@@ -134,7 +134,7 @@ def _learn(
             if guess != tags[i]:
                 left = 1 - visits / (epochs * len(rows))
                 for key in keys:
-                    for tag, sign in ((tags[i], 1), (guess, -1)):
+                    for tag, sign in ((tags[i], 1), (int(guess), -1)):
                         weights[key, tag] += sign * steps[key] * allowed[key, tag]
                         sums[key, tag] += sign * steps[key] * allowed[key, tag] * left
     return sums

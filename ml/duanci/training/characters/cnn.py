@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -21,7 +22,8 @@ class Cnn(nn.Module):
 
     def __init__(self, channels: int, syllables: bool, dropout: float = 0) -> None:
         super().__init__()
-        self.settings, self._dropout = {"channels": channels, "syllables": syllables}, dropout
+        self.settings: dict[str, Any] = {"channels": channels, "syllables": syllables}
+        self._dropout = dropout
         self.character_embeddings = nn.Embedding(CHARACTERS, channels)
         if syllables:
             self.syllable_embeddings = nn.Embedding(SYLLABLES, SYLLABLE_WIDTH)

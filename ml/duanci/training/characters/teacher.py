@@ -73,8 +73,10 @@ class CharacterTeacher(nn.Module):
             tokens.append(row * ids.shape[1] + owners)
             traits.append(np.stack([before, after + PLACES, codes[:-1], codes[1:] + CODES], 1))
         inputs = ids, encoded["attention_mask"], np.concatenate(tokens), np.concatenate(traits)
-        ids, mask, *rest = (torch.as_tensor(a, device=self.encoder.device) for a in inputs)
-        return self.head(self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state, *rest)
+        given, mask, *rest = (torch.as_tensor(a, device=self.encoder.device) for a in inputs)
+        return self.head(
+            self.encoder(input_ids=given, attention_mask=mask).last_hidden_state, *rest
+        )
 
     def count_tokens(self, texts: Sequence[str]) -> list[int]:
         return [len(ids) for ids in self.tokenizer([*texts])["input_ids"]]

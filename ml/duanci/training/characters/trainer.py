@@ -13,7 +13,6 @@ from duanci.downloads.hub import find_encoder
 from duanci.evaluation.metrics import compare, judge
 from duanci.evaluation.sentences import Sentence
 from duanci.loading import find_model
-from duanci.segmentation.base import join_lines
 from duanci.segmentation.cnn import lay_out
 from duanci.text.thai import spell
 from duanci.text.writing import fingerprint, replacing
@@ -83,10 +82,10 @@ def train_cnn(recipe: CnnRecipe, folder: Path) -> Path | None:
         network.load_state_dict(base.state_dict())
 
     def loss(rows: list[int]) -> Tensor:
-        text, stops = join_lines(sentences[row].text for row in rows)
+        text = "\n".join(sentences[row].text for row in rows)
         starts = np.concatenate([[*to_classes(sentences[row]), 1] for row in rows])[:-1] > 0
         ids, may_cut, must_cut = spell(text)
-        (padded, places), device = lay_out(ids, stops), accelerator.device
+        (padded, places), device = lay_out(ids), accelerator.device
         # One length for every batch, as bfloat16 compiles a kernel for each shape.
         padded = np.pad(padded, ((0, 0), (0, -padded.shape[1] % 1024)))
         open_gaps = may_cut & ~must_cut

@@ -45,7 +45,7 @@ def with_guesses(
     learned = dict(zip(keys, kept[0] * kept[1], strict=True))
     guesses = _guess(learned, material.rare, inventory, encoder, recipe)
     rough = quantize_rows(np.array([*guesses.values()]), GUESS_LEVELS)
-    values, scales = map(np.concatenate, zip(kept, rough, strict=True))
+    values, scales = np.vstack([kept[0], rough[0]]), np.vstack([kept[1], rough[1]])
     numbers = {key: row for row, key in enumerate([*learned, *guesses])}
     return replace(vectors, rows=numbers, values=values, scales=scales)
 
@@ -75,7 +75,7 @@ def _guess(
 
     labelled = _labelled(contexts, rows, inventory, encoder)
     priors = recipe.frequency_weight * np.log([cluster.frequency for cluster in clusters])
-    weights = _fit_weights(labelled, clues, traits, own, priors)
+    weights = _fit_weights(labelled, clues, traits, own, priors.astype(np.float32))
     mixing, biasing = np.split(weights, [clues.shape[1]])
     vectors = mixing @ clues + (traits @ biasing)[:, None] * own
     return dict(zip(new, fit_vectors(vectors.astype(np.float32), clusters, labelled), strict=True))
