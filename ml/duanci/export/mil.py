@@ -48,8 +48,8 @@ class Evaluator:
 def _convolve(x: Any, weight: Any, bias: Any, pad: Any, dilations: Any, **others: Any) -> Any:
     """coremltools gives only the shape of this op, and not its value."""
     padded = np.pad(x, [(0, 0), (0, 0), pad if others["pad_type"] == "custom" else (0, 0)])
-    tensors = map(torch.tensor, (padded, weight, bias))
-    return torch.conv1d(*tensors, dilation=dilations.tolist(), stride=others["strides"].tolist())
+    x, weight, bias = map(torch.tensor, (padded, weight, bias))
+    return torch.conv1d(x, weight, bias, others["strides"].tolist(), 0, dilations.tolist())
 
 
 def _widen(value: Any) -> Any:
