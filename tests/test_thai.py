@@ -81,3 +81,8 @@ def test_a_bundle_takes_other_models_by_name(command, small_dictionary, tmp_path
     first = json.loads((tmp_path / "en-pos_test_vectors.json").read_text())[0]
     tokens = duanci.load(tmp_path / "en-pos.model", language="en").tokens(first["text"])
     assert [token.pos for token in tokens] == first["pos"]
+
+
+def test_a_space_at_the_end_of_a_line_is_no_part_of_a_word(tmp_path):
+    (path := tmp_path / "gold.txt").write_text("แมว| |กิน \r\n\r\n")
+    assert [s.words for s in read_corpus([path], language="th")] == [["แมว", " ", "กิน"]]

@@ -42,6 +42,7 @@ def read_words(lines: list[str], tabs: bool, bars: bool) -> list[Sentence]:
     They are litsea's `word/TAG` if most of them end that way.
     """
     separator = "\t" if tabs else "|" if bars and any("|" in line for line in lines) else None
+    lines = lines if tabs else [line.strip() for line in lines]
     rows = [[*filter(None, line.split(separator))] for line in lines if line.strip()]
     sample = [word for row in rows[:50] for word in row if word.strip()]
     endings = tuple(f"/{tag}" for tag in TAGS)
