@@ -160,3 +160,10 @@ def test_conllu_keeps_the_spaces_of_english(tmp_path):
     (path := tmp_path / "a.conllu").write_text("\n".join(lines))
     assert read_corpus([path], language="en")[0].words == ["Do", "n't", " ", "go", "!"]
     assert read_corpus([path], language="ja")[0].tags == ["AUX", "PART", "VERB", "PUNCT"]
+
+
+@pytest.mark.parametrize("first", ["A title", "I/PRON,go/VERB", '"I/PRON"\t"go/VERB"'])
+def test_a_tagged_corpus_with_a_title_or_other_separators_is_refused(tmp_path, first):
+    (path := tmp_path / "a.tsv").write_text(f"{first}\nwe/PRON\t \tcan/AUX\t,/PUNCT\n")
+    with pytest.raises(duanci.DuanciError, match=r"a\.tsv:1: not tagged words"):
+        read_corpus([path])

@@ -86,7 +86,7 @@ def read_corpus(
         elif ".conllu" in suffixes or any(map(CONLLU_ROW.fullmatch, lines[:50])):
             found = list(read_conllu(path, lines, language in SPACED))
         else:
-            found = read_words(lines, tabs=".tsv" in suffixes, bars=language == "th")
+            found = read_words(path, lines, tabs=".tsv" in suffixes, bars=language == "th")
         if not found and not lost:
             raise DuanciError(
                 f"{path}: has no sentences; give words separated by spaces, or CoNLL-U"

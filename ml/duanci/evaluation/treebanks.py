@@ -9,6 +9,7 @@ from duanci.evaluation.sentences import Sentence
 from duanci.litsea.two_stage import TAGS
 
 CONLLU_ROW = re.compile(r"(?:\d+(?:[-.]\d+)?)(?:\t[^\t]*){9}")
+_TAG = re.compile(rf"""/(?:{"|".join(TAGS)})(?=$|[,;" ])""", re.IGNORECASE)
 
 
 def read_conllu(path: Path, lines: list[str], spaced: bool) -> Iterator[Sentence]:
@@ -36,7 +37,7 @@ def read_conllu(path: Path, lines: list[str], spaced: bool) -> Iterator[Sentence
             gap = has_gap if place > joined_until else gap_after_range and place == joined_until
 
 
-def read_words(lines: list[str], tabs: bool, bars: bool) -> list[Sentence]:
+def read_words(path: Path, lines: list[str], tabs: bool, bars: bool) -> list[Sentence]:
     """Words between spaces; or, with each real space a word too, between tabs or bars.
 
     They are litsea's `word/TAG` if most of them end that way.
@@ -45,9 +46,17 @@ def read_words(lines: list[str], tabs: bool, bars: bool) -> list[Sentence]:
     lines = lines if tabs else [line.strip() for line in lines]
     rows = [[*filter(None, line.split(separator))] for line in lines if line.strip()]
     sample = [word for row in rows[:50] for word in row if word.strip()]
-    endings = tuple(f"/{tag}" for tag in TAGS)
-    if 2 * sum(word.upper().endswith(endings) for word in sample) <= len(sample):
+    if 2 * sum(bool(_TAG.search(word)) for word in sample) <= len(sample):
         return [Sentence(row) for row in rows]
+    for number, line in enumerate(lines, 1):
+        ends = [
+            tag.end() == len(word) for word in line.split(separator) for tag in _TAG.finditer(word)
+        ]
+        if line.strip() and not (ends and all(ends)):
+            raise DuanciError(
+                f"{path}:{number}: not tagged words; give word/TAG, with only "
+                f"{'tabs' if tabs else 'spaces'} between, no quotes and no title"
+            )
     parts = ([word.rpartition("/") for word in row] for row in rows)
     return [
         _sentence([(w, t.upper()) if w else (slash + t, "X") for w, slash, t in row])
